@@ -1,0 +1,90 @@
+# The graph, for DVC and Snakemake alike. What to run is in params.yaml.
+vars:
+  - {images: {}, faces: {}, synthesis: {}, spectra: {}} # params.yaml may leave these out
+
+stages:
+  # Checks params.yaml, then writes a digest of each stage's settings, code and source files.
+  plan:
+    cmd: ringpass plan
+    always_changed: true
+    outs: [results/plan]
+
+  download:
+    foreach: ${datasets}
+    do:
+      cmd: ringpass stage download@${key}
+      params: ["datasets.${key}"]
+      deps: ["results/plan/download@${key}"]
+      outs:
+        - results/sources/${key}: {persist: true}
+
+  index:
+    foreach: ${datasets}
+    do:
+      cmd: ringpass stage index@${key}
+      params: ["datasets.${key}"]
+      deps: ["results/plan/index@${key}", "results/sources/${key}"]
+      outs:
+        - results/manifests/${key}: {persist: true}
+
+  images:
+    foreach: ${images}
+    do:
+      cmd: ringpass stage images@${key}
+      params: ["images.${key}"]
+      deps: ["results/plan/images@${key}", "results/manifests/${item.dataset}"]
+      outs:
+        - results/caches/${key}: {persist: true}
+
+  faces:
+    foreach: ${faces}
+    do:
+      cmd: ringpass stage faces@${key}
+      params: ["faces.${key}"]
+      deps: ["results/plan/faces@${key}", "results/manifests/${item.dataset}"]
+      outs:
+        - results/caches/${key}: {persist: true}
+
+  synthesize:
+    foreach: ${synthesis}
+    do:
+      cmd: ringpass stage synthesize@${key}
+      params: ["synthesis.${key}"]
+      deps: ["results/plan/synthesize@${key}", "results/caches/${item.data}"]
+      outs:
+        - results/caches/${key}: {persist: true}
+
+  spectra:
+    foreach: ${spectra}
+    do:
+      cmd: ringpass stage spectra@${key}
+      params: ["spectra.${key}"]
+      deps: ["results/plan/spectra@${key}", "results/caches/${item.data}"]
+      outs:
+        - results/caches/${key}: {persist: true}
+
+  train:
+    foreach: ${experiments}
+    do:
+      cmd: ringpass stage train@${key}
+      params: [train, "experiments.${key}"]
+      deps: ["results/plan/train@${key}", "results/caches/${item.data}"]
+      outs:
+        - results/models/${key}: {persist: true}
+
+  evaluate:
+    foreach: ${experiments}
+    do:
+      cmd: ringpass stage evaluate@${key}
+      deps: ["results/plan/evaluate@${key}", "results/models/${key}", "results/caches/${item.data}"]
+      outs:
+        - results/evaluations/${key}: {persist: true}
+
+  report:
+    cmd: ringpass stage report
+    deps: [results/plan/report, results/evaluations]
+    outs:
+      - results/report: {persist: true}
+
+metrics:
+  - results/report/summary.json

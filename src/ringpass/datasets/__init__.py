@@ -1,0 +1,1 @@
+"""Downloads, folder layouts, manifests, splits and packed caches."""

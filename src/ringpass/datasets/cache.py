@@ -1,0 +1,91 @@
+"""Reading a cache: same-shaped arrays in a few memory-mapped shards, and tables that index them."""
+
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ringpass.common.errors import RingpassError, require_format
+from ringpass.common.files import read_json
+from ringpass.common.settings import Part, Settings
+from ringpass.datasets.crops import OK, Crops
+from ringpass.datasets.splits import SPLITS
+from ringpass.datasets.tables import read_table
+
+CACHE_FORMAT = 1
+FILE_OUTCOME = ["status", "reason", "codec"]
+
+
+class CacheInfo(Settings):
+    format: int = CACHE_FORMAT
+    recipe: str  # hash of all that turned a file into arrays: equal recipes give equal arrays
+    dtype: Literal["uint8", "float16"]
+    shape: tuple[int, ...]  # of one array
+    crop: Part  # `images` or `faces` with its settings: what a model must repeat on new files
+    representation: Part | None = None  # set in a spectra cache
+
+
+class Cache:
+    """`files` has one row per source file, and `rows` one per array."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        info = read_json(folder / "cache.json")
+        require_format(info.get("format"), CACHE_FORMAT, str(folder))
+        self.info = CacheInfo.model_validate(info)
+        self.files = read_table(folder / "files.parquet")
+        self.crops = read_table(folder / "crops.parquet")  # by content: copies of a file share them
+        self._shard = lru_cache(maxsize=512)(self._map)  # each map holds a file descriptor
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        return self.files.drop(columns=["status", "reason"]).merge(self.crops, on="content")
+
+    def rows_by_split(self, files: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        """The rows of each split, where `files` gives the `split` of each `path`."""
+        split = self.rows["path"].map(files.set_index("path")["split"])
+        return {name: self.rows[split == name] for name in SPLITS}
+
+    def read(self, rows: pd.DataFrame) -> NDArray[Any]:
+        return np.stack(self._arrays(zip(rows["shard"], rows["offset"], strict=True)))
+
+    def __contains__(self, content: str) -> bool:
+        return content in self._outcomes
+
+    def __getitem__(self, content: str) -> Crops:
+        """All that is stored of one file."""
+        outcome = self._outcomes[content]
+        if outcome["status"] != OK:
+            return Crops(**outcome)
+        positions = self._positions[content]
+        columns = {name: values[positions].tolist() for name, values in self._columns.items()}
+        arrays = self._arrays(zip(columns.pop("shard"), columns.pop("offset"), strict=True))
+        rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        return Crops(arrays, rows, **outcome)
+
+    @cached_property
+    def _outcomes(self) -> dict[str, dict[str, Any]]:
+        outcomes = self.files.drop_duplicates("content").set_index("content")
+        return outcomes[FILE_OUTCOME].to_dict("index")
+
+    @cached_property
+    def _positions(self) -> dict[str, NDArray[np.intp]]:
+        return self.crops.groupby("content").indices
+
+    @cached_property
+    def _columns(self) -> dict[str, NDArray[Any]]:
+        return {name: self.crops[name].to_numpy() for name in self.crops.columns.drop("content")}
+
+    def _arrays(self, places: Iterable[tuple[str, int]]) -> list[NDArray[Any]]:
+        return [self._shard(shard)[offset] for shard, offset in places]
+
+    def _map(self, shard: str) -> NDArray[Any]:
+        path = self.folder / f"{shard}.bin"
+        try:
+            return np.asarray(np.memmap(path, self.info.dtype, "r")).reshape(-1, *self.info.shape)
+        except (OSError, ValueError) as error:
+            raise RingpassError(f"{path} is damaged ({error}): rebuild the cache") from None

@@ -1,0 +1,77 @@
+"""Splits that keep each group whole, and each class and domain in proportion."""
+
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from ringpass.common.hashing import hash_value
+
+SPLITS = ("train", "val", "test")
+
+
+def merge_copies(table: pd.DataFrame) -> pd.Series:
+    """The `group` column, with groups that hold the same bytes joined within each given split."""
+    groups, names = pd.factorize(table["group"], sort=True)
+    copies = pd.factorize(table["split"].fillna("") + table["content"])[0] + len(names)
+    nodes = len(names) + len(table)
+    edges = coo_array((np.ones(len(table)), (groups, copies)), shape=(nodes, nodes))
+    component = connected_components(edges, directed=False)[1][groups]
+    first = pd.Series(groups).groupby(component).transform("min")
+    return pd.Series(names[first], index=table.index)
+
+
+def complete_splits(table: pd.DataFrame, shares: dict[str, float], seed: int) -> pd.Series:
+    """The `split` column, with unsplit files dealt out and missing splits taken from `train`."""
+    split = table["split"].astype(object)
+    unsplit = split.isna()
+    split[unsplit] = _deal(table[unsplit], shares, seed)
+    missing = {name: share for name, share in shares.items() if not (split == name).any()}
+    train = split == "train"
+    split[train] = _deal(table[train], missing, seed)
+    return split.astype(str)
+
+
+def fold_splits(table: pd.DataFrame, folds: int, val_share: float, seed: int) -> list[pd.Series]:
+    """One `split` column per fold. Each group is tested once; given splits are set aside."""
+    order = [group for stratum in _strata(table, seed) for group in stratum]
+    fold_of = table["group"].map({group: rank % folds for rank, group in enumerate(order)})
+    splits = []
+    for fold in range(folds):
+        split = pd.Series("test", index=table.index, dtype=object)
+        rest = fold_of != fold
+        split[rest] = _deal(table[rest], {"val": val_share}, seed + fold + 1)
+        splits.append(split.astype(str))
+    return splits
+
+
+def _deal(table: pd.DataFrame, shares: dict[str, float], seed: int) -> pd.Series:
+    """Give each split its share of every stratum's groups, and `train` the rest."""
+    split_of = {}
+    for groups in _strata(table, seed):
+        least = 1 if len(groups) > len(shares) else 0
+        for name, count in [(n, max(least, round(s * len(groups)))) for n, s in shares.items()]:
+            count = min(count, len(groups) - 1)
+            split_of |= dict.fromkeys(groups[:count], name)
+            groups = groups[count:]
+    return table["group"].map(lambda group: split_of.get(group, "train")).astype(object)
+
+
+def _strata(table: pd.DataFrame, seed: int) -> list[list[str]]:
+    """Groups that hold the same classes and domains, shuffled by hash: adding one moves few."""
+    holds = defaultdict(set)
+    for group, label, domain in table[["group", "label", "domain"]].itertuples(index=False):
+        holds[group].add((label, domain))
+    exact = defaultdict(list)
+    for group, kinds in holds.items():
+        exact[tuple(sorted(kinds))].append(group)
+    strata = defaultdict(list)
+    for pairs, groups in exact.items():
+        # Too few to reach every split: pool them with others of the same classes.
+        pooled = tuple(sorted({(label, "") for label, _ in pairs}))
+        strata[pairs if len(groups) >= len(SPLITS) else pooled] += groups
+    return [
+        sorted(strata[key], key=lambda group: hash_value(seed, group)) for key in sorted(strata)
+    ]

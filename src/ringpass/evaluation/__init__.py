@@ -1,0 +1,1 @@
+"""Test protocols: which scores are pooled into which figure."""

@@ -1,0 +1,49 @@
+"""From a file to its face crops. Nothing here knows a file's label."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ringpass.datasets.crops import Crops, Row, crop_file
+from ringpass.faces.detection import detect_faces
+from ringpass.faces.settings import FaceSettings
+from ringpass.faces.tracking import Tracker
+from ringpass.media.frames import Frames
+from ringpass.media.image import Pixels
+from ringpass.media.pixels import resize
+
+BOX = ("x0", "y0", "x1", "y1")
+
+
+def crop_faces(path: Path, settings: FaceSettings) -> Crops:
+    return crop_file(path, settings.frames, lambda frames: _crop_frames(frames, settings))
+
+
+def square_around(
+    box: NDArray[np.float64], margin: float, width: int, height: int
+) -> tuple[int, int, int]:
+    """(left, top, side). At a border it shifts or shrinks: padding would be a false edge."""
+    side = min(max(1, round(margin * max(box[2:] - box[:2]))), width, height)
+    left, top = ((box[:2] + box[2:] - side) / 2).round().clip(0, [width - side, height - side])
+    return int(left), int(top), side
+
+
+def _crop_frames(frames: Frames, settings: FaceSettings) -> list[tuple[Pixels, Row]]:
+    tracker, crops = Tracker(), []
+    for frame, pixels in frames:
+        faces = detect_faces(pixels, settings.min_face_share, settings.min_confidence)
+        tracked = list(zip(faces, tracker.link([face.box for face in faces]), strict=True))
+        for face, track in tracked if settings.keep == "all" else tracked[:1]:
+            left, top, side = square_around(face.box, settings.margin, *pixels.shape[1::-1])
+            square = pixels[top : top + side, left : left + side].copy()
+            row = {
+                "frame": frame,
+                "track": track,
+                **dict(zip(BOX, face.box.round(2).tolist(), strict=True)),
+                "confidence": round(face.confidence, 4),
+                # x, y of each point, as shares of the crop's side
+                "landmarks": ((face.landmarks - [left, top]) / side).round(4).ravel().tolist(),
+            }
+            crops.append((resize(square, settings.size, settings.size), row))
+    return crops

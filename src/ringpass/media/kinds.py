@@ -1,0 +1,57 @@
+"""Which files are media, and finding them."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ringpass.common.errors import RingpassError
+
+IMAGE_SUFFIXES = (
+    ".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg", ".mpo",
+    ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp",
+)  # fmt: skip
+VIDEO_SUFFIXES = (
+    ".3gp", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts",
+    ".ogv", ".ts", ".webm", ".wmv",
+)  # fmt: skip
+_LITTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
+
+
+def is_video(path: Path | str) -> bool:
+    return str(path).lower().endswith(VIDEO_SUFFIXES)
+
+
+def is_media(path: Path | str) -> bool:
+    return str(path).lower().endswith(IMAGE_SUFFIXES + VIDEO_SUFFIXES)
+
+
+def walk(folder: Path) -> list[str]:
+    """Sorted relative paths of the files below a folder, less what operating systems hide there."""
+    if not folder.is_dir():
+        raise RingpassError(f"{folder} is not a folder")
+    return sorted(_walk(str(folder), "", frozenset()))
+
+
+def _walk(folder: str, prefix: str, ancestors: frozenset[str]) -> Iterator[str]:
+    real = os.path.realpath(folder)
+    if real in ancestors:  # a link that points back up
+        return
+    for entry in os.scandir(folder):
+        if entry.name.startswith(".") or entry.name in _LITTER:
+            continue
+        if entry.is_dir():
+            yield from _walk(entry.path, f"{prefix}{entry.name}/", ancestors | {real})
+        else:
+            yield prefix + entry.name
+
+
+def expand(paths: Iterable[Path | str]) -> list[Path]:
+    """Each named file, and every file in each named folder."""
+    files: list[Path] = []
+    for path in map(Path, paths):
+        if not path.exists():
+            raise RingpassError(f"{path} does not exist")
+        files += [path / name for name in walk(path)] if path.is_dir() else [path]
+    if not files:
+        raise RingpassError("there are no files to read: name images, videos or folders of them")
+    return list(dict.fromkeys(files))

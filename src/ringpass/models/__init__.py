@@ -1,0 +1,1 @@
+"""Networks, losses, the model bundle, device and precision."""

@@ -1,0 +1,43 @@
+"""Any timm model, as a source of embeddings or of feature maps."""
+
+import math
+from typing import Any
+
+import timm
+from torch import Tensor
+
+from ringpass.common.errors import RingpassError
+from ringpass.common.settings import suggest
+
+
+def check_backbone(name: str, where: str = "backbone") -> None:
+    tagged = timm.list_pretrained() if "." in name else timm.list_models()
+    if name not in tagged:
+        raise RingpassError(
+            f"{where}: timm has no model called {name!r}; {suggest(name, tagged, 5)}"
+        )
+
+
+def create_backbone(name: str, channels: int, size: int, pretrained: bool) -> Any:
+    check_backbone(name)
+    config = timm.get_pretrained_cfg(name)
+    options: dict[str, Any] = {"img_size": size} if config and config.fixed_input_size else {}
+    try:
+        return timm.create_model(name, pretrained, in_chans=channels, num_classes=0, **options)
+    except Exception as error:  # the hub's clients share no narrower base class
+        if not pretrained:
+            raise
+        raise RingpassError(
+            f"the pretrained weights of {name} cannot be loaded ({str(error).splitlines()[0]}): "
+            "check the network, choose another backbone, or set `pretrained: false`"
+        ) from error
+
+
+def feature_map(backbone: Any, inputs: Tensor) -> Tensor:
+    """The last features as (N, C, H, W), whichever way this family of models lays them out."""
+    features = backbone.forward_features(inputs)
+    if features.ndim == 3:  # (N, tokens, C), with class and register tokens first
+        side = math.isqrt(features.shape[1] - getattr(backbone, "num_prefix_tokens", 0))
+        return features[:, -side * side :].unflatten(1, (side, side)).permute(0, 3, 1, 2)
+    channels_first = features.shape[1] == backbone.num_features
+    return features if channels_first else features.permute(0, 3, 1, 2)

@@ -1,0 +1,33 @@
+"""A model bundle: safetensors weights and a JSON card, in one folder."""
+
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+
+from ringpass.common.errors import RingpassError
+from ringpass.common.files import replacing, write_json
+from ringpass.models.card import CARD, WEIGHTS, Card, read_card
+from ringpass.models.detector import Detector
+
+
+def save_bundle(folder: Path, detector: Detector, card: Card) -> None:
+    """The card is written last: its presence says that the bundle is whole."""
+    with replacing(folder / WEIGHTS) as partial:
+        partial.write_bytes(save(detector.weights()))  # save_file would hide it from other users
+    write_json(folder / CARD, card.model_dump())
+
+
+def load_bundle(folder: Path, device: torch.device) -> tuple[Detector, Card]:
+    card = read_card(folder)
+    detector = Detector(card.detector, card.crop.options["size"], pretrained=False)
+    try:
+        detector.load_state_dict(load_file(folder / WEIGHTS))
+    except (OSError, SafetensorError) as error:
+        raise RingpassError(f"{folder / WEIGHTS} cannot be read: {error}") from None
+    except RuntimeError:
+        raise RingpassError(
+            f"{folder / WEIGHTS} is not the network that {CARD} describes"
+        ) from None
+    return detector.place(device).eval(), card

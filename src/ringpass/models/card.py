@@ -1,0 +1,41 @@
+"""A model's card: all that is needed, beside the weights, to score a new file."""
+
+from pathlib import Path
+from typing import Any
+
+from ringpass.common.errors import RingpassError, require_format
+from ringpass.common.files import read_json
+from ringpass.common.settings import Part, Settings, validate
+from ringpass.models.settings import DetectorSettings
+
+BUNDLE_FORMAT = 1
+CARD, WEIGHTS = "card.json", "model.safetensors"
+
+
+class Card(Settings):
+    format: int = BUNDLE_FORMAT
+    crop: Part  # `images` or `faces`, with its settings
+    detector: DetectorSettings
+    threshold: float  # p_fake at or above it is a fake; fitted on validation data
+    epoch: int  # the one that validation chose
+    learned: dict[str, float]  # the loss's own values, such as the ring's radius
+    training: dict[str, Any]  # the settings of the loop
+    history: list[dict[str, float]]  # one row per epoch
+    provenance: dict[str, Any]
+
+
+def read_card(bundle: Path) -> Card:
+    path = bundle / CARD
+    if not path.is_file():
+        raise RingpassError(f"{bundle} has no {CARD}: name a folder like results/models/<name>")
+    try:
+        card = dict(read_json(path))
+    except (ValueError, TypeError) as error:
+        raise RingpassError(f"{path} is damaged: {error}") from None
+    require_format(card.get("format"), BUNDLE_FORMAT, str(path))
+    return validate(Card, card, str(path))
+
+
+def fold_bundle(folder: Path, fold: int) -> Path:
+    """An experiment's folder is the bundle of its first fold, and holds the others."""
+    return folder / f"fold-{fold + 1}" if fold else folder

@@ -1,0 +1,103 @@
+"""The network: a representation and a backbone for each branch, then fusion and a head."""
+
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ringpass.common.settings import Part
+from ringpass.models.backbones import create_backbone, feature_map
+from ringpass.models.losses import LOSSES
+from ringpass.models.settings import DetectorSettings
+from ringpass.spectra.representations import REPRESENTATIONS
+
+
+class Branch(nn.Module):
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self, part: Part, settings: DetectorSettings, size: int, pretrained: bool) -> None:
+        super().__init__()
+        self.representation = REPRESENTATIONS.build(part, size)
+        _, channels, height, width = self.representation.decode(self.representation.example()).shape
+        shape = (
+            (channels, height, width) if settings.standardize == "position" else (channels, 1, 1)
+        )
+        self.register_buffer("mean", torch.zeros(shape))
+        self.register_buffer("deviation", torch.ones(shape))
+        self.backbone = create_backbone(settings.backbone, channels, height, pretrained)
+
+    def represent(self, batch: Tensor) -> Tensor:
+        """From uint8 pixels, or from the float16 values that a spectra cache holds of them."""
+        with torch.autocast(batch.device.type, enabled=False):
+            stored = self.representation.encode(batch) if batch.dtype == torch.uint8 else batch
+            return self.representation.decode(stored)
+
+    def inputs(self, batch: Tensor) -> Tensor:
+        standardized = (self.represent(batch) - self.mean) / self.deviation
+        return standardized.contiguous(memory_format=torch.channels_last)
+
+    def fit_statistics(self, batches: Iterable[Tensor]) -> None:
+        count, sums = 0, torch.zeros(2, *self.mean.shape, dtype=torch.float64)
+        for batch in batches:
+            values = self.represent(batch)
+            powers = torch.stack([values.sum(0), values.square().sum(0)]).cpu().double()
+            sums += powers.sum_to_size(sums.shape)
+            count += values.numel() // self.mean.numel()
+        mean, mean_square = sums / count
+        deviation = (mean_square - mean**2).clamp(min=0).sqrt()
+        self.mean.copy_(mean)
+        # What never varies, such as the frequencies that a filter removes, stays 0.
+        self.deviation.copy_(torch.where(deviation > 1e-6 * deviation.max(), deviation, 1))
+
+
+class Detector(nn.Module):
+    """Maps a batch to embeddings; `head` turns those into a loss or logits."""
+
+    def __init__(self, settings: DetectorSettings, size: int, pretrained: bool) -> None:
+        super().__init__()
+        self.branches = [
+            Branch(part, settings, size, pretrained) for part in settings.representation
+        ]
+        for number, branch in enumerate(self.branches):
+            self.add_module(f"branch{number}", branch)
+        backbone = self.branches[0].backbone
+        dim = backbone.head_hidden_size
+        self.fusion = None
+        if len(self.branches) > 1:
+            dim = settings.embedding_dim
+            pointwise = nn.Conv2d(len(self.branches) * backbone.num_features, dim, 1, bias=False)
+            self.fusion = nn.Sequential(pointwise, nn.BatchNorm2d(dim), nn.ReLU())
+        self.head = LOSSES.build(settings.loss, dim)
+
+    def forward(self, batch: Tensor) -> Tensor:
+        if self.fusion is None:
+            return self.branches[0].backbone(self.branches[0].inputs(batch))
+        maps = [feature_map(branch.backbone, branch.inputs(batch)) for branch in self.branches]
+        # The wavelet branch's map is half the size; repeating its cells loses nothing of the other.
+        size = max(features.shape[-2:] for features in maps)
+        joined = torch.cat([functional.interpolate(features, size) for features in maps], 1)
+        return self.fusion(joined).mean((2, 3))
+
+    def place(self, device: torch.device) -> "Detector":
+        return self.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    @property
+    def device(self) -> torch.device:
+        return self.branches[0].mean.device
+
+    def weights(self) -> dict[str, Tensor]:
+        """A copy of the state, in the form that safetensors stores."""
+        return {
+            name: value.to("cpu", copy=True).contiguous()
+            for name, value in self.state_dict().items()
+        }
+
+
+def resolve_detector(settings: DetectorSettings) -> DetectorSettings:
+    """The settings with every default spelled out, so later defaults cannot move."""
+    parts = [REPRESENTATIONS.resolve(part) for part in settings.representation]
+    return settings.model_copy(
+        update={"representation": parts, "loss": LOSSES.resolve(settings.loss)}
+    )

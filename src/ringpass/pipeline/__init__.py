@@ -1,0 +1,1 @@
+"""A study: its parameters, its graph, running one stage, and MLflow."""

@@ -1,0 +1,1 @@
+"""One module per kind of stage in dvc.yaml, each with a function run(job)."""

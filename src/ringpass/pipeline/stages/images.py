@@ -1,0 +1,16 @@
+"""From a manifest to a cache of square crops."""
+
+from ringpass.common.progress import say
+from ringpass.common.settings import Part
+from ringpass.datasets.packing import describe_outcomes
+from ringpass.datasets.tables import read_table
+from ringpass.faces.croppers import pack_crops
+from ringpass.pipeline.job import Job
+
+
+def run(job: Job) -> None:
+    manifest = read_table(job.inputs[0] / "manifest.parquet")
+    root = job.study.source_folder(job.stage.inputs[0].partition("@")[2])
+    crop = Part(name=job.stage.kind, **job.settings)
+    cache = pack_crops(job.out, manifest, root, crop, job.recipe, job.threads, job.previous)
+    say(describe_outcomes(cache))

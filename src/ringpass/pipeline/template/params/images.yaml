@@ -1,0 +1,25 @@
+# BiHPF on a folder of real and generated images.
+# Every setting is described in ringpass's docs/params.md.
+version: 1
+
+datasets:
+  source:
+    path: data # holds real/ and fake/, with or without split and domain levels
+
+images:
+  pixels: {dataset: source, size: 256, fit: resize} # or center, which keeps the native pixels
+
+spectra:
+  filtered:
+    data: pixels
+    representation: {name: bihpf, sigma: 0.01, cutoff: 40}
+
+train: # what every experiment has unless it says otherwise
+  backbone: resnet18.a1_in1k # the paper's is resnet50.a1_in1k
+  epochs: 8
+  batch_size: 16
+
+experiments:
+  bihpf:
+    data: filtered
+    learning_rate: 1e-3

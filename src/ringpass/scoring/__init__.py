@@ -1,0 +1,1 @@
+"""A model's scores, and the metrics and thresholds computed from them."""

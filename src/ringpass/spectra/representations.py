@@ -1,0 +1,83 @@
+"""What a network's branch sees. Register a class here and params.yaml can name it."""
+
+from abc import ABC, abstractmethod
+from typing import Literal
+
+import torch
+from pydantic import NonNegativeFloat, PositiveFloat
+from torch import Tensor
+
+from ringpass.common.registry import Registry
+from ringpass.spectra import bihpf
+from ringpass.spectra.wavelets import haar
+
+_LUMA = (0.299, 0.587, 0.114)  # BT.601
+
+
+class Representation(ABC):
+    """Two steps, with what a spectra cache stores between them, so both paths give equal inputs."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+
+    def encode(self, pixels: Tensor) -> Tensor:
+        """uint8 (N, size, size, 3) to float16 (N, C, ...)."""
+        return self.transform(pixels.permute(0, 3, 1, 2).float() / 255).half()
+
+    @abstractmethod
+    def transform(self, images: Tensor) -> Tensor:
+        """(N, 3, size, size) in [0, 1] to values that float16 can hold."""
+
+    def decode(self, stored: Tensor) -> Tensor:
+        """What `encode` gave, to the network's float32 input (N, C, H, W)."""
+        return stored.float()
+
+    def example(self) -> Tensor:
+        """One black image, encoded: it shows the shapes."""
+        return self.encode(torch.zeros(1, self.size, self.size, 3, dtype=torch.uint8))
+
+
+REPRESENTATIONS: Registry[Representation] = Registry("representation")
+
+
+@REPRESENTATIONS.register("rgb")
+class Rgb(Representation):
+    def transform(self, images: Tensor) -> Tensor:
+        return images
+
+
+@REPRESENTATIONS.register("haar")
+class Haar(Representation):
+    def transform(self, images: Tensor) -> Tensor:
+        return haar(images)
+
+
+@REPRESENTATIONS.register("bihpf")
+class Bihpf(Representation):
+    def __init__(
+        self,
+        size: int,
+        sigma: PositiveFloat = 0.01,
+        cutoff: NonNegativeFloat = 40,
+        pixel_filter: bihpf.PixelFilter = "spectrum",
+        frequency_filter: bihpf.FrequencyFilter = "highpass",
+        scale: Literal["linear", "log"] = "linear",
+        color: Literal["gray", "rgb"] = "gray",
+    ) -> None:
+        super().__init__(size)
+        self.filters = (sigma, cutoff, pixel_filter, frequency_filter)
+        self.scale, self.color = scale, color
+        # By Parseval no value passes size^2 * gain, so none is stored above 2^15.
+        gain = 1 if pixel_filter == "none" else bihpf.window_peak(size, sigma)
+        self.unit = size**2 * gain / 2**15
+
+    def transform(self, images: Tensor) -> Tensor:
+        if self.color == "gray":
+            images = (images * images.new_tensor(_LUMA)[:, None, None]).sum(1, keepdim=True)
+        return bihpf.filter_half_plane(images, *self.filters) / self.unit
+
+    def decode(self, stored: Tensor) -> Tensor:
+        values = stored.float() * self.unit
+        if self.scale == "log":
+            values = values.sign() * values.abs().log1p()
+        return bihpf.centred_plane(values, self.size)

@@ -1,0 +1,188 @@
+"""The one training loop. It is given training and validation rows, and never sees a test row."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from ringpass.common.errors import RingpassError
+from ringpass.common.hashing import seed_from
+from ringpass.common.parallel import ordered_map
+from ringpass.common.progress import progress, say
+from ringpass.datasets.cache import Cache
+from ringpass.models.detector import Detector
+from ringpass.models.hardware import pick_device, pick_precision
+from ringpass.models.settings import DetectorSettings
+from ringpass.scoring.metrics import compute_metrics, fit_threshold
+from ringpass.scoring.scores import BATCH_SIZE, score_rows
+from ringpass.training.batches import BalancedBatches
+from ringpass.training.checkpoint import TrainingState
+from ringpass.training.settings import TrainSettings
+
+History = list[dict[str, float]]
+CHECKPOINT_SECONDS = 120  # within an epoch; each epoch's end is saved too
+STATISTICS_ROWS = 4096
+
+
+@dataclass(frozen=True)
+class Trained:
+    detector: Detector  # with the weights of the best epoch
+    epoch: int
+    threshold: float
+    history: History
+    hardware: dict[str, str | int]
+
+
+def train(
+    cache: Cache,
+    train_rows: pd.DataFrame,
+    val_rows: pd.DataFrame,
+    architecture: DetectorSettings,
+    settings: TrainSettings,
+    checkpoint: Path,
+    on_epoch: Callable[[History], None] = lambda history: None,
+) -> Trained:
+    """Train from the start, or from `checkpoint` if it exists."""
+    device = pick_device(settings.device)
+    precision = pick_precision(device, settings.precision)
+    state = _start(cache, train_rows, architecture, settings, device, precision, checkpoint)
+    steps_per_epoch = settings.steps_per_epoch or math.ceil(len(train_rows) / settings.batch_size)
+    total = settings.epochs * steps_per_epoch
+    hardware: dict[str, str | int] = {
+        "device": device.type,
+        "precision": str(precision).removeprefix("torch."),
+        "threads": torch.get_num_threads(),
+    }
+    say(f"{len(train_rows)} crops, {total} steps on {device.type} in {hardware['precision']}")
+
+    loaders = 1 if device.type == "cpu" else min(4, torch.get_num_threads())
+    steps = range(state.step, total)
+    batches = ordered_map(BalancedBatches(cache, train_rows, settings), steps, loaders)
+    saved_at = time.monotonic()
+    for batch, labels in progress(
+        batches, "training", initial=state.step, total=total, unit="step"
+    ):
+        _step(state, batch.to(device), labels.to(device), settings, total, precision)
+        epoch_ended = state.step % steps_per_epoch == 0
+        if epoch_ended:
+            _end_epoch(state, cache, val_rows, steps_per_epoch)
+        if epoch_ended or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+            state.save(checkpoint)
+            saved_at = time.monotonic()
+        if epoch_ended:
+            on_epoch(state.history)
+
+    state.detector.load_state_dict(state.best_weights)
+    best = _best_epoch(state.history)
+    return Trained(state.detector, int(best["epoch"]), best["threshold"], state.history, hardware)
+
+
+def learning_rate_at(step: int, total: int, settings: TrainSettings) -> float:
+    warmup = int(settings.warmup_share * total)
+    if step < warmup:
+        return settings.learning_rate * (step + 1) / warmup
+    if settings.schedule == "constant":
+        return settings.learning_rate
+    return settings.learning_rate * (1 + math.cos(math.pi * (step - warmup) / (total - warmup))) / 2
+
+
+def _start(
+    cache: Cache,
+    rows: pd.DataFrame,
+    architecture: DetectorSettings,
+    settings: TrainSettings,
+    device: torch.device,
+    precision: torch.dtype,
+    checkpoint: Path,
+) -> TrainingState:
+    resuming = checkpoint.exists()
+    torch.manual_seed(settings.seed)
+    size = cache.info.crop.options["size"]
+    detector = Detector(architecture, size, settings.pretrained and not resuming).place(device)
+    scaler = torch.GradScaler(device.type, enabled=precision == torch.float16)
+    state = TrainingState(detector, _optimizer(detector, settings), scaler)
+    if resuming:
+        state.restore(checkpoint)
+        say(f"resuming from step {state.step}")
+        return state
+    sample = rows.sample(min(len(rows), STATISTICS_ROWS), random_state=0)
+    for branch in detector.branches:
+        branch.fit_statistics(
+            torch.from_numpy(cache.read(sample[i : i + BATCH_SIZE])).to(device)
+            for i in range(0, len(sample), BATCH_SIZE)
+        )
+    return state
+
+
+def _optimizer(detector: Detector, settings: TrainSettings) -> torch.optim.Optimizer:
+    parameters = list(detector.parameters())
+    groups = [
+        {"params": [p for p in parameters if p.ndim > 1], "weight_decay": settings.weight_decay},
+        {"params": [p for p in parameters if p.ndim <= 1], "weight_decay": 0},  # the radius too
+    ]
+    if settings.optimizer == "sgd":
+        return torch.optim.SGD(groups, momentum=0.9)
+    return torch.optim.AdamW(groups, fused=True)
+
+
+def _step(
+    state: TrainingState,
+    batch: Tensor,
+    labels: Tensor,
+    settings: TrainSettings,
+    total: int,
+    precision: torch.dtype,
+) -> None:
+    detector, optimizer, scaler = state.detector.train(), state.optimizer, state.scaler
+    torch.manual_seed(seed_from(settings.seed, state.step))  # dropout repeats after a resume
+    for group in optimizer.param_groups:
+        group["lr"] = learning_rate_at(state.step, total, settings)
+    with torch.autocast(batch.device.type, precision, enabled=precision != torch.float32):
+        embeddings = detector(batch)
+    loss = detector.head(embeddings.float(), labels)
+    optimizer.zero_grad()
+    scaler.scale(loss).backward()
+    if settings.clip_norm:
+        scaler.unscale_(optimizer)
+        torch.nn.utils.clip_grad_norm_(detector.parameters(), settings.clip_norm)
+    scaler.step(optimizer)
+    scaler.update()
+    state.epoch_loss = state.epoch_loss + loss.detach()  # reading it here would stall a GPU
+    state.step += 1
+
+
+def _end_epoch(state: TrainingState, cache: Cache, val_rows: pd.DataFrame, steps: int) -> None:
+    epoch, loss = state.step // steps, state.epoch_loss.item() / steps
+    if not math.isfinite(loss):
+        raise RingpassError(f"the loss became {loss} in epoch {epoch}: lower learning_rate")
+    # By crop, not by file: a handful of validation videos would tie at every epoch.
+    scores = score_rows(state.detector, cache, val_rows)
+    labels, p_fake = scores["label"], scores["p_fake"]
+    threshold = fit_threshold(labels, p_fake)
+    metrics = compute_metrics(labels, p_fake, threshold)
+    p_right = p_fake.where(labels == 1, 1 - p_fake).clip(lower=1e-15)
+    row = {
+        "epoch": epoch,
+        "step": state.step,
+        "train_loss": loss,
+        "val_log_loss": float(-np.log(p_right).mean()),
+        "val_auc": metrics["auc"],
+        "val_balanced_accuracy": metrics["balanced_accuracy"],
+        "threshold": threshold,
+        **state.detector.head.learned_values(),
+    }
+    state.history.append({name: value for name, value in row.items() if value is not None})
+    state.epoch_loss = torch.zeros(())
+    if _best_epoch(state.history)["epoch"] == epoch:
+        state.best_weights = state.detector.weights()
+    say(f"epoch {epoch}: loss {loss:.3f}, validation AUC {metrics['auc']:.3f}")
+
+
+def _best_epoch(history: History) -> dict[str, float]:
+    return max(history, key=lambda row: (row["val_auc"], -row["val_log_loss"]))
