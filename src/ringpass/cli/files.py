@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from ringpass.common.errors import RingpassError
+from ringpass.datasets.layouts import LAYOUTS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,7 +17,7 @@ Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Images, videos o
 def index(
     path: Annotated[Path, Argument(help="A folder of real and fake files.")],
     out: Annotated[Path, Option(help="The Parquet file to write.", dir_okay=False)],
-    layout: Annotated[str, Option(help="auto, class-folders or class-then-domain.")] = "auto",
+    layout: Annotated[str, Option(help=f"auto, {', '.join(LAYOUTS)}.")] = "auto",
 ) -> None:
     """Write a folder's manifest: path, label, split, group and domain."""
     from ringpass.common.settings import validate

@@ -3,13 +3,14 @@
 A reader takes the relative paths of a folder's media files and describes those that it can label.
 """
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from ringpass.common.errors import RingpassError
-from ringpass.media.kinds import is_video
 
 REAL, FAKE = 0, 1
 CLASS_NAMES = ("real", "fake")
@@ -35,19 +36,47 @@ class Entry(NamedTuple):
     domain: str
 
 
-def class_folders(paths: Sequence[str]) -> list[Entry]:
-    """`[split/][domain/]real|fake/[source/]file`: the images in one source folder are a group."""
-    return _read_class_folders(paths, domains_below=False)
+class _Place(NamedTuple):
+    """What a folder's path says."""
+
+    label: int
+    split: str | None
+    above: list[str]  # its other levels, above and below the class level
+    below: list[str]
 
 
-def class_then_domain(paths: Sequence[str]) -> list[Entry]:
-    """`[split/]real|fake/domain/file`: the folders below a class name generators or categories."""
-    return _read_class_folders(paths, domains_below=True)
+def class_folders(paths: Sequence[str], least_sources: float = 3) -> list[Entry]:
+    """`[split/][domain/]real|fake/[domain/][source/]file`.
+
+    Below a class, the first level at which the reals have `least_sources` folders names sources:
+    people, or videos cut into frames. Each is a group. Without one, a file's name is its group.
+    """
+    folders = {tuple(path.split("/")[:-1]) for path in paths}
+    children = defaultdict(set)
+    for folder in folders:
+        for depth, name in enumerate(folder):
+            children[folder[:depth]].add(name.lower())
+    places = {folder: place for folder in folders if (place := _describe_folder(folder, children))}
+    source_levels = _source_levels(list(places.values()), least_sources)
+
+    entries = []
+    for path in paths:
+        *parts, name = path.split("/")
+        if (place := places.get(tuple(parts))) is None:
+            continue
+        level = min(source_levels[place.label], len(place.below))
+        source = _LABEL_SUFFIX.sub("", [*place.below, name.rpartition(".")[0]][level])
+        # Numbering often restarts in each given split, so a name means one source only within it.
+        group = f"{place.split}/{source}" if place.split else source
+        domain = "/".join(place.above + place.below[:level]) or DEFAULT_DOMAIN
+        entries.append(Entry(path, place.label, place.split, group, domain))
+    return entries
 
 
 LAYOUTS: dict[str, Callable[[Sequence[str]], list[Entry]]] = {
     "class-folders": class_folders,
-    "class-then-domain": class_then_domain,
+    "class-then-source": partial(class_folders, least_sources=1),
+    "class-then-domain": partial(class_folders, least_sources=math.inf),
 }
 
 
@@ -61,34 +90,21 @@ def read_layout(paths: Sequence[str], layout: str) -> list[Entry]:
     )
 
 
-def _read_class_folders(paths: Sequence[str], domains_below: bool) -> list[Entry]:
-    folders = {tuple(path.split("/")[:-1]) for path in paths}
-    children = defaultdict(set)
-    for folder in folders:
-        for depth, name in enumerate(folder):
-            children[folder[:depth]].add(name.lower())
-    places = {folder: _describe_folder(folder, children) for folder in folders}
-
-    entries = []
-    for path in paths:
-        *parts, name = path.split("/")
-        if (place := places[tuple(parts)]) is None:
-            continue
-        label, split, above, below = place
-        if below and not domains_below and not is_video(name):
-            source, domain = "/".join(_LABEL_SUFFIX.sub("", part) for part in below), above
-        else:
-            source, domain = _LABEL_SUFFIX.sub("", name.rpartition(".")[0]), above + below
-        # Numbering often restarts in each given split, so a name means one source only within it.
-        group = f"{split}/{source}" if split else source
-        entries.append(Entry(path, label, split, group, "/".join(domain) or DEFAULT_DOMAIN))
-    return entries
+def _source_levels(places: list[_Place], least_sources: float) -> tuple[int, int]:
+    """For each class, which level below it names the source."""
+    reals, fakes = ([p.below for p in places if p.label == label] for label in (REAL, FAKE))
+    deepest = max((len(place.below) for place in places), default=0)
+    for level in range(deepest):
+        if len({below[level] for below in reals if len(below) > level}) >= least_sources:
+            # Fakes that lie deeper than the reals are sorted by method first.
+            extra = min(map(len, fakes), default=0) - min(map(len, reals))
+            return level, level + max(extra, 0)
+    return deepest, deepest
 
 
 def _describe_folder(
     folder: tuple[str, ...], children: dict[tuple[str, ...], set[str]]
-) -> tuple[int, str | None, list[str], list[str]] | None:
-    """Its label, its split, and its other levels above and below the class level."""
+) -> _Place | None:
     names = [name.lower() for name in folder]
     for labels in _LABEL_FOLDERS:
         if class_levels := [depth for depth, name in enumerate(names) if name in labels]:
@@ -107,7 +123,7 @@ def _describe_folder(
         None,
     )
     others = [depth for depth in range(len(folder)) if depth not in (split_level, *class_levels)]
-    return (
+    return _Place(
         labels[names[class_levels[0]]],
         None if split_level is None else _SPLIT_FOLDERS[names[split_level]],
         [folder[depth] for depth in others if depth < class_levels[0]],

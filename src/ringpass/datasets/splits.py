@@ -36,6 +36,7 @@ def complete_splits(table: pd.DataFrame, shares: dict[str, float], seed: int) ->
 
 def fold_splits(table: pd.DataFrame, folds: int, val_share: float, seed: int) -> list[pd.Series]:
     """One `split` column per fold. Each group is tested once; given splits are set aside."""
+    table = table.assign(group=merge_copies(table.assign(split="")))
     order = [group for stratum in _strata(table, seed) for group in stratum]
     fold_of = table["group"].map({group: rank % folds for rank, group in enumerate(order)})
     splits = []
@@ -49,7 +50,7 @@ def fold_splits(table: pd.DataFrame, folds: int, val_share: float, seed: int) ->
 
 def _deal(table: pd.DataFrame, shares: dict[str, float], seed: int) -> pd.Series:
     """Give each split its share of every stratum's groups, and `train` the rest."""
-    split_of = {}
+    split_of: dict[str, str] = {}
     for groups in _strata(table, seed):
         least = 1 if len(groups) > len(shares) else 0
         for name, count in [(n, max(least, round(s * len(groups)))) for n, s in shares.items()]:
@@ -67,7 +68,7 @@ def _strata(table: pd.DataFrame, seed: int) -> list[list[str]]:
     exact = defaultdict(list)
     for group, kinds in holds.items():
         exact[tuple(sorted(kinds))].append(group)
-    strata = defaultdict(list)
+    strata: dict[tuple[tuple[int, str], ...], list[str]] = defaultdict(list)
     for pairs, groups in exact.items():
         # Too few to reach every split: pool them with others of the same classes.
         pooled = tuple(sorted({(label, "") for label, _ in pairs}))

@@ -1,8 +1,6 @@
 """Running one stage: skip it if it is up to date, else build it aside and move it into place."""
 
-import os
 import shutil
-import sys
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -13,6 +11,7 @@ from filelock import FileLock, Timeout
 from ringpass.common.errors import RingpassError
 from ringpass.common.files import link_or_copy
 from ringpass.common.hashing import hash_value
+from ringpass.common.process import claim_threads, keep_freed_memory
 from ringpass.common.progress import say
 from ringpass.common.settings import suggest
 from ringpass.pipeline.graph import Stage, upstream
@@ -106,11 +105,9 @@ def _build(job: Job) -> None:
         shutil.copytree(job.previous, job.out, copy_function=link_or_copy, dirs_exist_ok=True)
         return
     say(f"running {job.stage.name}")
-    # One count under either tool, since the order of a sum, and so the weights, depend on it.
-    os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = str(job.threads)
+    claim_threads(job.threads)
+    keep_freed_memory()
     module = import_module(f"ringpass.pipeline.stages.{job.stage.kind}")
-    if torch := sys.modules.get("torch"):
-        torch.set_num_threads(job.threads)
     module.run(job)
     write_stamp(job.out, job.key, job.previous)
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from ringpass.common.errors import RingpassError, require_format
 from ringpass.common.settings import Part, Settings, suggest, validate

@@ -65,7 +65,7 @@ def _histograms(axes: Axes, scores: pd.DataFrame, column: str, top: float) -> No
     for label, values in scores.groupby("label")[column]:
         shares = np.full(len(values), 1 / len(values))
         name, color = CLASS_NAMES[label], _CLASS_COLORS[label]
-        axes.hist(values, 25, (0, top), weights=shares, label=name, color=color, alpha=0.6)
+        axes.hist(values, 25, range=(0, top), weights=shares, label=name, color=color, alpha=0.6)
 
 
 def _lines(axes: Axes, name: str, places: list[float], style: str) -> None:

@@ -12,6 +12,11 @@ from ringpass.spectra import bihpf
 from ringpass.spectra.wavelets import haar
 
 _LUMA = (0.299, 0.587, 0.114)  # BT.601
+_COLOR_MIXES = {
+    "gray": [_LUMA],
+    "ycbcr": [_LUMA, (-0.168736, -0.331264, 0.5), (0.5, -0.418688, -0.081312)],
+    "rgb": [(1, 0, 0), (0, 1, 0), (0, 0, 1)],
+}
 
 
 class Representation(ABC):
@@ -62,7 +67,7 @@ class Bihpf(Representation):
         pixel_filter: bihpf.PixelFilter = "spectrum",
         frequency_filter: bihpf.FrequencyFilter = "highpass",
         scale: Literal["linear", "log"] = "linear",
-        color: Literal["gray", "rgb"] = "gray",
+        color: Literal["gray", "ycbcr", "rgb"] = "gray",
     ) -> None:
         super().__init__(size)
         self.filters = (sigma, cutoff, pixel_filter, frequency_filter)
@@ -72,9 +77,11 @@ class Bihpf(Representation):
         self.unit = size**2 * gain / 2**15
 
     def transform(self, images: Tensor) -> Tensor:
-        if self.color == "gray":
-            images = (images * images.new_tensor(_LUMA)[:, None, None]).sum(1, keepdim=True)
-        return bihpf.filter_half_plane(images, *self.filters) / self.unit
+        planes = images.new_tensor(_COLOR_MIXES[self.color]) @ images.flatten(2)
+        return (
+            bihpf.filter_half_plane(planes.unflatten(2, images.shape[2:]), *self.filters)
+            / self.unit
+        )
 
     def decode(self, stored: Tensor) -> Tensor:
         values = stored.float() * self.unit

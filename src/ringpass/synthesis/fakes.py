@@ -46,7 +46,8 @@ def synthesize(
     else:
         forgers = {f"self_blend.{copy + 1}": _blend for copy in range(settings.copies)}
 
-    tables, origins = [], {}
+    tables = []
+    origins: dict[str, tuple[str, str]] = {}
     for name in forgers:
         domain = name.partition(".")[0]
         chosen = reals[reals["split"] == "test"] if domain in settings.held_out else reals

@@ -20,8 +20,8 @@ def self_blend(crop: Pixels, landmarks: ArrayLike, rng: np.random.Generator) -> 
     # Half the time the surroundings are altered, so that a fake's face is not always the blurrier.
     face, surroundings = (altered, original) if rng.random() < 0.5 else (original, altered)
 
-    move = cv2.getRotationMatrix2D((size / 2, size / 2), 0, rng.uniform(0.95, 1 / 0.95))
-    move[:, 2] += rng.uniform(-1, 1, 2) * [0.03, 0.015] * size
+    scale, shift = rng.uniform(0.95, 1 / 0.95), rng.uniform(-1, 1, 2) * [0.03, 0.015]
+    move = np.column_stack([scale * np.eye(2), size * ((1 - scale) / 2 + shift)])
     face = np.asarray(cv2.warpAffine(face, move, (size, size), borderMode=cv2.BORDER_REFLECT))
     points = np.reshape(np.asarray(landmarks), (5, 2)) * size @ move[:, :2].T + move[:, 2]
     mask = _mask(points, size, rng)[..., None] * rng.choice([0.25, 0.5, 0.75, 1, 1, 1])

@@ -12,7 +12,14 @@ images:
 spectra:
   filtered:
     data: pixels
-    representation: {name: bihpf, sigma: 0.01, cutoff: 40}
+    representation:
+      name: bihpf
+      sigma: 0.01
+      cutoff: 40
+      # Chosen by cross-validation. The paper as printed is spectrum, linear, gray.
+      pixel_filter: image
+      scale: log
+      color: ycbcr
 
 train: # what every experiment has unless it says otherwise
   backbone: resnet18.a1_in1k # the paper's is resnet50.a1_in1k

@@ -1,0 +1,21 @@
+"""Set-up for a process that does one heavy job. It must come before torch is imported."""
+
+import ctypes
+import os
+import platform
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def claim_threads(threads: int) -> None:
+    """One count under either tool, since the order of a sum, and so the weights, depend on it."""
+    os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = str(threads)
+    # By default idle threads spin for so long that a second busy process slows both many times.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+
+
+def keep_freed_memory() -> None:
+    """glibc hands each large tensor back to the kernel, and faults it in again at the next step."""
+    if platform.libc_ver()[0] == "glibc":
+        for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(option, 2**30)
