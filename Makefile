@@ -1,0 +1,28 @@
+PYTHON ?= python3
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+.PHONY: run test lint constraints
+
+run: .venv/installed
+	.venv/bin/snakemake --cores all --quiet
+	@echo
+	@echo "Report: $(CURDIR)/results/report/index.html"
+	@echo "MLflow: MLFLOW_DISABLE_TELEMETRY=true .venv/bin/mlflow ui --backend-store-uri sqlite:///mlflow.db"
+
+test: .venv/installed
+	.venv/bin/pytest -q --numprocesses auto --maxprocesses 8 --dist worksteal
+
+lint: .venv/installed
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+constraints: .venv/installed
+	{ head -n 1 constraints.txt; .venv/bin/pip freeze --exclude-editable; } > constraints.new
+	mv constraints.new constraints.txt
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@

@@ -1,0 +1,107 @@
+import av
+import numpy as np
+import pytest
+from PIL import Image
+from samples import save_image, save_video, scene, texture
+
+from ringpass.common.errors import UnreadableError
+from ringpass.media.frames import read_frames
+from ringpass.media.kinds import walk
+
+
+def read(path, wanted=1):
+    return list(read_frames(path, wanted)[0])
+
+
+def counting_frames(count):
+    return [np.full((32, 32, 3), 20 + 4 * n, np.uint8) for n in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [("a.mp4", "libx264"), ("a.AVI", "mpeg4"), ("a:b é.mkv", "libx264"), ("a.ts", "libx264")],
+)
+def test_frames_are_spread_over_the_whole_clip_with_exact_indices(tmp_path, name, codec):
+    frames = read(save_video(tmp_path / name, counting_frames(50), codec), 8)
+    assert [index for index, _ in frames] == [0, 7, 14, 21, 28, 35, 42, 49]
+    assert all(abs(pixels.mean() - (20 + 4 * index)) < 2 for index, pixels in frames)
+
+
+def test_a_short_clip_gives_each_frame_once(tmp_path):
+    frames = read(save_video(tmp_path / "a.mp4", counting_frames(3)), 32)
+    assert [index for index, _ in frames] == [0, 1, 2]
+
+
+@pytest.mark.parametrize("turns", range(4))
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_a_clip_is_read_as_a_player_shows_it(tmp_path, turns, mirrored):
+    upright = scene((0, 0))
+    stored = np.rot90(upright[:, ::-1] if mirrored else upright, -turns)
+    path = save_video(
+        tmp_path / "a.mp4",
+        [stored],
+        prepare=lambda stream: stream.set_display_rotation(90 * turns, hflip=mirrored),
+    )
+    assert np.abs(read(path)[0][1].astype(int) - upright).mean() < 4
+
+
+def test_wide_pixels_are_made_square(tmp_path):
+    def widen(stream):
+        stream.codec_context.sample_aspect_ratio = 2
+
+    path = save_video(tmp_path / "a.mp4", counting_frames(1), prepare=widen)
+    assert read(path)[0][1].shape == (32, 64, 3)
+
+
+def test_a_photograph_is_turned_by_its_exif_tag(tmp_path):
+    upright, exif = scene((0, 0)), Image.Exif()
+    exif[0x0112] = 6
+    assert (
+        read(save_image(tmp_path / "a.png", np.rot90(upright), exif=exif))[0][1] == upright
+    ).all()
+
+
+def test_sixteen_bit_gray_is_scaled_not_clipped(tmp_path):
+    gray = texture(0)[..., 0]
+    pixels = read(save_image(tmp_path / "a.png", gray.astype(np.uint16) * 257))[0][1]
+    assert (pixels == gray[..., None]).all()
+
+
+def cut(path):
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+
+
+@pytest.mark.parametrize(
+    ("name", "spoil", "reason"),
+    [
+        ("a.png", lambda path: path.write_bytes(b""), "empty"),
+        ("a.png", lambda path: path.write_text("<html>"), "not an image"),
+        ("a.png", cut, "truncated"),
+        ("a.mp4", lambda path: path.write_text("<html>"), "Invalid data"),
+        ("a.mp4", cut, "cut off"),
+    ],
+)
+def test_a_broken_file_gives_its_reason(tmp_path, name, spoil, reason):
+    save_image(tmp_path / "a.png", texture(0))
+    save_video(tmp_path / "a.mp4", [texture(n) for n in range(30)], movflags="faststart")
+    spoil(tmp_path / name)
+    with pytest.raises(UnreadableError, match=reason):
+        read(tmp_path / name, 4)
+
+
+def test_sound_alone_is_no_video(tmp_path):
+    with av.open(tmp_path / "a.mp4", "w") as container:
+        stream = container.add_stream("aac", 8000, layout="mono")
+        frame = av.AudioFrame.from_ndarray(np.zeros((1, 1024), np.float32), "fltp", "mono")
+        frame.sample_rate = 8000
+        container.mux([*stream.encode(frame), *stream.encode()])
+    with pytest.raises(UnreadableError, match="no video stream"):
+        read(tmp_path / "a.mp4")
+
+
+def test_walking_follows_links_but_not_loops_and_passes_over_litter(tmp_path):
+    for name in ("data/a.png", "data/._a.png", "data/__MACOSX/a.png", "elsewhere/b.png"):
+        save_image(tmp_path / name, texture(0))
+    (tmp_path / "data/linked").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "data/loop").symlink_to(tmp_path / "data")
+    assert walk(tmp_path / "data") == ["a.png", "linked/b.png"]

@@ -1,0 +1,197 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from samples import portrait, save_image, texture
+
+import ringpass
+from ringpass.models.bundle import save_bundle
+from ringpass.models.card import Card
+from ringpass.models.settings import DetectorSettings
+from ringpass.scoring.metrics import fit_threshold
+from ringpass.scoring.scores import score_rows
+from ringpass.training import loop
+from ringpass.training.augment import augment
+from ringpass.training.batches import BalancedBatches
+from ringpass.training.settings import AugmentSettings, TrainSettings
+
+BIHPF = DetectorSettings(
+    backbone="test_resnet", representation={"name": "bihpf", "sigma": 0.08, "cutoff": 5}
+)
+RING = DetectorSettings(backbone="test_resnet", representation=["rgb", "haar"], loss="ring")
+SMALL = {
+    "pretrained": False,
+    "epochs": 3,
+    "steps_per_epoch": 4,
+    "batch_size": 8,
+    "learning_rate": 0.01,
+}
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+
+
+def fit(cache, checkpoint, architecture=RING, **settings):
+    rows = cache.rows_by_split(cache.files)
+    settings = TrainSettings(**SMALL | {"device": "cpu"} | settings)
+    return loop.train(cache, rows["train"], rows["val"], architecture, settings, checkpoint)
+
+
+def same_weights(a, b):
+    a, b = a.detector.weights(), b.detector.weights()
+    return all(torch.equal(a[name], b[name]) for name in a)
+
+
+def separates_test_split(trained, cache):
+    scores = score_rows(trained.detector, cache, cache.rows_by_split(cache.files)["test"])
+    return ((scores["p_fake"] >= trained.threshold) == scores["label"]).all()
+
+
+@pytest.mark.parametrize("architecture", [BIHPF, RING])
+@pytest.mark.parametrize(
+    ("device", "precision"),
+    [
+        ("cpu", "float32"),
+        *(pytest.param("cuda", p, marks=needs_cuda) for p in ("float32", "bfloat16", "float16")),
+    ],
+)
+def test_both_detectors_learn(textures, tmp_path, architecture, device, precision):
+    trained = fit(
+        textures,
+        tmp_path / "a",
+        architecture,
+        steps_per_epoch=20,
+        device=device,
+        precision=precision,
+    )
+    assert separates_test_split(trained, textures)
+
+
+@needs_cuda
+@pytest.mark.parametrize("architecture", [BIHPF, RING])
+def test_a_gpu_trains_and_scores_as_the_cpu_does(textures, tmp_path, architecture):
+    short = {"epochs": 1, "steps_per_epoch": 3, "optimizer": "sgd", "precision": "float32"}
+    cpu, gpu = (
+        fit(textures, tmp_path / d, architecture, device=d, **short) for d in ("cpu", "cuda")
+    )
+    assert gpu.history[0]["train_loss"] == pytest.approx(cpu.history[0]["train_loss"], rel=0.01)
+    on_gpu = score_rows(gpu.detector, textures, textures.rows)["p_fake"]
+    on_cpu = score_rows(gpu.detector.place(torch.device("cpu")), textures, textures.rows)["p_fake"]
+    np.testing.assert_allclose(on_gpu, on_cpu, atol=1e-4)
+
+
+def test_the_seed_decides_the_weights(textures, tmp_path):
+    first, again, other = (
+        fit(textures, tmp_path / n, seed=s) for n, s in zip("abc", (1, 1, 2), strict=True)
+    )
+    assert same_weights(first, again)
+    assert not same_weights(first, other)
+
+
+@pytest.mark.parametrize("optimizer", ["adamw", "sgd"])
+@pytest.mark.parametrize("stop_at", [4, 6])  # at the end of an epoch, and within one
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
+def test_a_resumed_run_ends_as_an_unbroken_one(
+    textures, tmp_path, monkeypatch, optimizer, stop_at, device
+):
+    settings = {"optimizer": optimizer, "augment": {"flip": 0.5, "jpeg": 0.5}, "device": device}
+    monkeypatch.setattr(torch.backends.cudnn, "deterministic", True)
+    unbroken, step, steps_taken = fit(textures, tmp_path / "a", **settings), loop._step, []
+
+    def step_or_stop(state, *rest):
+        steps_taken.append(state.step)
+        if len(steps_taken) == stop_at + 1:
+            raise KeyboardInterrupt
+        step(state, *rest)
+
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(loop, "_step", step_or_stop)
+    with pytest.raises(KeyboardInterrupt):
+        fit(textures, tmp_path / "b", **settings)
+    resumed = fit(textures, tmp_path / "b", **settings)
+    assert steps_taken == [*range(stop_at + 1), *range(stop_at, 12)]
+    assert resumed.history == unbroken.history
+    assert same_weights(resumed, unbroken)
+
+
+def test_the_weights_and_threshold_are_those_of_the_best_validation_epoch(
+    textures, tmp_path, monkeypatch
+):
+    aucs = iter([0.6, 0.9, 0.7])
+    monkeypatch.setattr(
+        loop, "compute_metrics", lambda *_: {"auc": next(aucs), "balanced_accuracy": 0.5}
+    )
+    trained = fit(textures, tmp_path / "a")
+    scores = score_rows(trained.detector, textures, textures.rows_by_split(textures.files)["val"])
+    assert trained.epoch == 2
+    assert trained.threshold == fit_threshold(scores["label"], scores["p_fake"])
+    assert trained.threshold != trained.history[-1]["threshold"]
+
+
+def test_a_diverging_run_stops_with_the_remedy(textures, tmp_path):
+    with pytest.raises(ringpass.RingpassError, match="lower learning_rate"):
+        fit(textures, tmp_path / "a", learning_rate=1e30, optimizer="sgd", clip_norm=None)
+
+
+def test_batches_are_balanced_and_use_up_each_class_before_repeating_it():
+    rows = pd.DataFrame({"label": [0] * 3 + [1] * 12, "shard": "a", "offset": 0})
+    batches = BalancedBatches(None, rows, TrainSettings(batch_size=4))
+    drawn = np.array([batches.positions(step) for step in range(6)])
+    assert np.bincount(drawn[:, :2].ravel()).tolist() == [4, 4, 4]
+    assert sorted(drawn[:, 2:].ravel()) == list(range(3, 15))
+
+
+@pytest.mark.parametrize("kind", AugmentSettings.model_fields)
+def test_each_augmentation_changes_the_pixels_but_not_their_form(kind):
+    changed = augment(portrait(), AugmentSettings(**{kind: 1}), np.random.default_rng(0))
+    assert (changed.shape, changed.dtype) == (portrait().shape, np.uint8)
+    assert (changed != portrait()).any()
+
+
+@pytest.fixture
+def bundle(textures, tmp_path):
+    trained = fit(textures, tmp_path / "checkpoint", BIHPF, steps_per_epoch=20)
+    card = Card(
+        crop=textures.info.crop,
+        detector=BIHPF,
+        threshold=trained.threshold,
+        epoch=trained.epoch,
+        learned={},
+        training={},
+        history=trained.history,
+        provenance={},
+    )
+    save_bundle(tmp_path / "model", trained.detector, card)
+    return tmp_path / "model"
+
+
+def test_predict_gives_one_row_per_file_and_invents_no_score(bundle, tmp_path, cli, monkeypatch):
+    (tmp_path / "new").mkdir()
+    monkeypatch.chdir(tmp_path / "new")
+    save_image("=1+1.png", texture(50, fake=True))
+    save_image("[b]ü.PNG", texture(51))
+    (tmp_path / "new/empty.jpg").touch()
+
+    table = ringpass.load(bundle).predict(".")
+    assert list(table["status"]) == ["ok", "ok", "unreadable"]
+    assert list(table["verdict"].fillna("")) == ["fake", "real", ""]
+    assert list(table["p_fake"].isna()) == [False, False, True]
+    assert ringpass.load(bundle).predict(["empty.jpg"])["p_fake"].isna().all()
+
+    assert "[b]ü.PNG" in cli("predict", bundle, ".")[1]
+    assert cli("predict", bundle, ".", "--out", "../out.csv")[0] is None
+    written = pd.read_csv("../out.csv")
+    assert list(written)[:4] == ["path", "p_fake", "verdict", "status"]
+    assert list(written["path"]) == ["./=1+1.png", "[b]ü.PNG", "empty.jpg"]
+    np.testing.assert_allclose(written["p_fake"], table["p_fake"])
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"format": 2}, "upgrade ringpass"), ({"detector": RING.model_dump()}, "is not the network")],
+)
+def test_a_newer_or_mismatched_bundle_is_refused(bundle, change, message):
+    card = bundle / "card.json"
+    card.write_text(json.dumps(json.loads(card.read_text()) | change))
+    with pytest.raises(ringpass.RingpassError, match=message):
+        ringpass.load(bundle)
