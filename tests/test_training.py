@@ -16,6 +16,7 @@ from ringpass.training import loop
 from ringpass.training.augment import augment
 from ringpass.training.batches import BalancedBatches
 from ringpass.training.settings import AugmentSettings, TrainSettings
+from ringpass.training.step import learning_rate_at
 
 BIHPF = DetectorSettings(
     backbone="test_resnet", representation={"name": "bihpf", "sigma": 0.08, "cutoff": 5}
@@ -80,6 +81,22 @@ def test_a_gpu_trains_and_scores_as_the_cpu_does(textures, tmp_path, architectur
     np.testing.assert_allclose(on_gpu, on_cpu, atol=1e-4)
 
 
+@needs_cuda
+def test_the_compiled_step_follows_the_plain_one(textures, tmp_path):
+    settings = {"device": "cuda", "optimizer": "sgd", "precision": "float32"}
+    plain, compiled = (
+        fit(textures, tmp_path / c, compile=c, **settings) for c in ("never", "always")
+    )
+    losses = [[row["train_loss"] for row in run.history] for run in (plain, compiled)]
+    np.testing.assert_allclose(*losses, rtol=0.02)
+
+
+def test_the_rate_warms_up_then_falls_to_nothing():
+    settings = TrainSettings(learning_rate=1, warmup_share=0.1)
+    rates = [learning_rate_at(step, 100, settings) for step in (0, 9, 55, 99)]
+    assert rates == pytest.approx([0.1, 1, 0.5, 0], abs=1e-3)
+
+
 def test_the_seed_decides_the_weights(textures, tmp_path):
     first, again, other = (
         fit(textures, tmp_path / n, seed=s) for n, s in zip("abc", (1, 1, 2), strict=True)
@@ -96,16 +113,16 @@ def test_a_resumed_run_ends_as_an_unbroken_one(
 ):
     settings = {"optimizer": optimizer, "augment": {"flip": 0.5, "jpeg": 0.5}, "device": device}
     monkeypatch.setattr(torch.backends.cudnn, "deterministic", True)
-    unbroken, step, steps_taken = fit(textures, tmp_path / "a", **settings), loop._step, []
+    unbroken, steps_taken = fit(textures, tmp_path / "a", **settings), []
 
-    def step_or_stop(state, *rest):
-        steps_taken.append(state.step)
+    def rate_or_stop(number, *rest):
+        steps_taken.append(number)
         if len(steps_taken) == stop_at + 1:
             raise KeyboardInterrupt
-        step(state, *rest)
+        return learning_rate_at(number, *rest)
 
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(loop, "_step", step_or_stop)
+    monkeypatch.setattr("ringpass.training.step.learning_rate_at", rate_or_stop)
     with pytest.raises(KeyboardInterrupt):
         fit(textures, tmp_path / "b", **settings)
     resumed = fit(textures, tmp_path / "b", **settings)

@@ -72,11 +72,18 @@ class Detector(nn.Module):
         self.head = LOSSES.build(settings.loss, dim)
 
     def forward(self, batch: Tensor) -> Tensor:
+        return self.embed(self.inputs(batch))
+
+    def inputs(self, batch: Tensor) -> list[Tensor]:
+        return [branch.inputs(batch) for branch in self.branches]
+
+    def embed(self, inputs: list[Tensor]) -> Tensor:
+        """The learned part alone, which has no complex numbers and so can be compiled."""
         if self.fusion is None:
-            return self.branches[0].backbone(self.branches[0].inputs(batch))
-        maps = [feature_map(branch.backbone, branch.inputs(batch)) for branch in self.branches]
+            return self.branches[0].backbone(inputs[0])
+        maps = [feature_map(b.backbone, x) for b, x in zip(self.branches, inputs, strict=True)]
         # The wavelet branch's map is half the size; repeating its cells loses nothing of the other.
-        size = max(features.shape[-2:] for features in maps)
+        size = [max(features.shape[axis] for features in maps) for axis in (2, 3)]
         joined = torch.cat([functional.interpolate(features, size) for features in maps], 1)
         return self.fusion(joined).mean((2, 3))
 

@@ -10,6 +10,13 @@ from ringpass.common.settings import suggest
 
 # In the repository its files are links to those at the top level, so that each exists once.
 _TEMPLATE = Path(__file__).parent / "template"
+# Under these names git and DVC would act on the files where they lie.
+_REAL_NAMES = {
+    "graph.yaml": "dvc.yaml",
+    "dvc-config": ".dvc/config",
+    "dvc-gitignore": ".dvc/.gitignore",
+    "gitignore": ".gitignore",
+}
 _DATA_LINE = "path: data"
 
 
@@ -20,16 +27,15 @@ def profiles() -> list[str]:
 def create_study(folder: Path, profile: str, data: Path | None) -> None:
     folder = folder.resolve()
     params = _params(folder, profile, data)
-    sources = {
-        entry.name.replace("dot-", "."): entry for entry in sorted((_TEMPLATE / "study").iterdir())
-    }
+    entries = sorted((_TEMPLATE / "study").iterdir())
+    sources = {_REAL_NAMES.get(entry.name, entry.name): entry for entry in entries}
     names = ["params.yaml", *sources]
     if taken := [name for name in names if (folder / name).exists()]:
         raise RingpassError(f"{folder} already has {taken[0]}: choose a new folder")
     if shutil.which("git") is None:
         raise RingpassError("git is not installed, and DVC needs it")
 
-    folder.mkdir(parents=True, exist_ok=True)
+    (folder / ".dvc").mkdir(parents=True, exist_ok=True)
     (folder / "params.yaml").write_text(params, encoding="utf-8")
     for name, source in sources.items():
         (shutil.copytree if source.is_dir() else shutil.copyfile)(source, folder / name)

@@ -16,8 +16,10 @@ from ringpass.training.settings import AugmentSettings, TrainSettings
 class BalancedBatches:
     """Half real and half fake: each class is shuffled and used up at its own pace."""
 
-    def __init__(self, cache: Cache, rows: pd.DataFrame, settings: TrainSettings) -> None:
-        self.cache, self.settings = cache, settings
+    def __init__(
+        self, cache: Cache, rows: pd.DataFrame, settings: TrainSettings, pinned: bool = False
+    ) -> None:
+        self.cache, self.settings, self.pinned = cache, settings, pinned
         self.places = rows[["shard", "offset"]]
         self.members = [np.flatnonzero(rows["label"] == label) for label in (0, 1)]
         self._shuffled = lru_cache(maxsize=8)(self._shuffle)
@@ -35,7 +37,8 @@ class BalancedBatches:
         if self.settings.augment != AugmentSettings():
             rng = np.random.default_rng([self.settings.seed, step])
             batch = np.stack([augment(crop, self.settings.augment, rng) for crop in batch])
-        return torch.from_numpy(batch), torch.arange(2).repeat_interleave(len(batch) // 2)
+        inputs, labels = torch.from_numpy(batch), torch.arange(2).repeat_interleave(len(batch) // 2)
+        return (inputs.pin_memory(), labels.pin_memory()) if self.pinned else (inputs, labels)
 
     def _shuffle(self, label: int, lap: int) -> NDArray[np.intp]:
         return np.random.default_rng([self.settings.seed, lap, label + 1]).permutation(

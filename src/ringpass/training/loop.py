@@ -9,10 +9,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import torch
-from torch import Tensor
 
 from ringpass.common.errors import RingpassError
-from ringpass.common.hashing import seed_from
 from ringpass.common.parallel import ordered_map
 from ringpass.common.progress import progress, say
 from ringpass.datasets.cache import Cache
@@ -24,6 +22,7 @@ from ringpass.scoring.scores import BATCH_SIZE, score_rows
 from ringpass.training.batches import BalancedBatches
 from ringpass.training.checkpoint import TrainingState
 from ringpass.training.settings import TrainSettings
+from ringpass.training.step import make_optimizer, make_step
 
 History = list[dict[str, float]]
 CHECKPOINT_SECONDS = 120  # within an epoch; each epoch's end is saved too
@@ -61,14 +60,15 @@ def train(
     }
     say(f"{len(train_rows)} crops, {total} steps on {device.type} in {hardware['precision']}")
 
+    step = make_step(state, settings, total, precision)
+    draw = BalancedBatches(cache, train_rows, settings, pinned=device.type == "cuda")
     loaders = 1 if device.type == "cpu" else min(4, torch.get_num_threads())
-    steps = range(state.step, total)
-    batches = ordered_map(BalancedBatches(cache, train_rows, settings), steps, loaders)
+    batches = ordered_map(draw, range(state.step, total), loaders)
     saved_at = time.monotonic()
     for batch, labels in progress(
         batches, "training", initial=state.step, total=total, unit="step"
     ):
-        _step(state, batch.to(device), labels.to(device), settings, total, precision)
+        step(batch, labels)
         epoch_ended = state.step % steps_per_epoch == 0
         if epoch_ended:
             _end_epoch(state, cache, val_rows, steps_per_epoch)
@@ -81,15 +81,6 @@ def train(
     state.detector.load_state_dict(state.best_weights)
     best = _best_epoch(state.history)
     return Trained(state.detector, int(best["epoch"]), best["threshold"], state.history, hardware)
-
-
-def learning_rate_at(step: int, total: int, settings: TrainSettings) -> float:
-    warmup = int(settings.warmup_share * total)
-    if step < warmup:
-        return settings.learning_rate * (step + 1) / warmup
-    if settings.schedule == "constant":
-        return settings.learning_rate
-    return settings.learning_rate * (1 + math.cos(math.pi * (step - warmup) / (total - warmup))) / 2
 
 
 def _start(
@@ -106,7 +97,7 @@ def _start(
     size = cache.info.crop.options["size"]
     detector = Detector(architecture, size, settings.pretrained and not resuming).place(device)
     scaler = torch.GradScaler(device.type, enabled=precision == torch.float16)
-    state = TrainingState(detector, _optimizer(detector, settings), scaler)
+    state = TrainingState(detector, make_optimizer(detector, settings), scaler)
     if resuming:
         state.restore(checkpoint)
         say(f"resuming from step {state.step}")
@@ -118,43 +109,6 @@ def _start(
             for i in range(0, len(sample), BATCH_SIZE)
         )
     return state
-
-
-def _optimizer(detector: Detector, settings: TrainSettings) -> torch.optim.Optimizer:
-    parameters = list(detector.parameters())
-    groups = [
-        {"params": [p for p in parameters if p.ndim > 1], "weight_decay": settings.weight_decay},
-        {"params": [p for p in parameters if p.ndim <= 1], "weight_decay": 0},  # the radius too
-    ]
-    if settings.optimizer == "sgd":
-        return torch.optim.SGD(groups, momentum=0.9)
-    return torch.optim.AdamW(groups, fused=True)
-
-
-def _step(
-    state: TrainingState,
-    batch: Tensor,
-    labels: Tensor,
-    settings: TrainSettings,
-    total: int,
-    precision: torch.dtype,
-) -> None:
-    detector, optimizer, scaler = state.detector.train(), state.optimizer, state.scaler
-    torch.manual_seed(seed_from(settings.seed, state.step))  # dropout repeats after a resume
-    for group in optimizer.param_groups:
-        group["lr"] = learning_rate_at(state.step, total, settings)
-    with torch.autocast(batch.device.type, precision, enabled=precision != torch.float32):
-        embeddings = detector(batch)
-    loss = detector.head(embeddings.float(), labels)
-    optimizer.zero_grad()
-    scaler.scale(loss).backward()
-    if settings.clip_norm:
-        scaler.unscale_(optimizer)
-        torch.nn.utils.clip_grad_norm_(detector.parameters(), settings.clip_norm)
-    scaler.step(optimizer)
-    scaler.update()
-    state.epoch_loss = state.epoch_loss + loss.detach()  # reading it here would stall a GPU
-    state.step += 1
 
 
 def _end_epoch(state: TrainingState, cache: Cache, val_rows: pd.DataFrame, steps: int) -> None:

@@ -35,3 +35,4 @@ class TrainSettings(Settings):
     seed: NonNegativeInt = 0
     device: Device = "auto"
     precision: Precision = "auto"
+    compile: Literal["auto", "always", "never"] = "auto"  # auto: long runs on CUDA

@@ -1,0 +1,79 @@
+"""The baseline: float32 eager PyTorch, with a worker per core decoding and transforming files."""
+
+import numpy as np
+import pywt
+import timm
+import torch
+from PIL import Image
+from torch import nn
+from torch.utils.data import DataLoader, Dataset, RandomSampler
+
+from ringpass import ConcentricRingLoss
+from ringpass.common.parallel import available_cores
+
+
+class Files(Dataset):
+    def __init__(self, files, detector):
+        self.files, self.detector = files, detector
+        distance = np.fft.fftfreq(256) * 256
+        r2 = distance[:, None] ** 2 + distance**2
+        self.window, self.passband = -0.01 * r2 * np.exp(-1e-4 * r2 / 2) / (2 * np.pi), r2 > 1600
+
+    def __len__(self):
+        return len(self.files)
+
+    def __getitem__(self, index):
+        path, label = self.files[index]
+        if self.detector == "bihpf":
+            magnitude = np.abs(np.fft.fft2(np.asarray(Image.open(path).convert("L")) / 255))
+            filtered = np.fft.fft2(self.window * np.fft.ifft2(magnitude)).real * self.passband
+            return [np.fft.fftshift(filtered)[None].astype(np.float32)], label
+        rgb = np.asarray(Image.open(path), np.float32).transpose(2, 0, 1) / 255
+        approximation, details = pywt.dwt2(rgb, "haar")
+        return [rgb, np.concatenate([approximation, *details])], label
+
+
+class OneBranch(nn.Module):
+    def __init__(self, backbone):
+        super().__init__()
+        self.network = timm.create_model(backbone, in_chans=1, num_classes=2)
+
+    def forward(self, inputs, labels):
+        return nn.functional.cross_entropy(self.network(inputs[0]), labels)
+
+
+class TwoBranches(nn.Module):
+    def __init__(self, backbone):
+        super().__init__()
+        self.rgb, self.haar = (
+            timm.create_model(backbone, in_chans=n, num_classes=0) for n in (3, 12)
+        )
+        pointwise = nn.Conv2d(2 * self.rgb.num_features, 256, 1, bias=False)
+        self.fusion = nn.Sequential(pointwise, nn.BatchNorm2d(256), nn.ReLU())
+        self.loss = ConcentricRingLoss(256)
+
+    def forward(self, inputs, labels):
+        rgb, haar = self.rgb.forward_features(inputs[0]), self.haar.forward_features(inputs[1])
+        joined = torch.cat([rgb, nn.functional.interpolate(haar, rgb.shape[2:])], 1)
+        return self.loss(self.fusion(joined).mean((2, 3)), labels)
+
+
+def plain_steps(files, detector, backbone, batch_size, steps, device):
+    """Train, yielding the number of each step as it ends."""
+    model = (OneBranch if detector == "bihpf" else TwoBranches)(backbone).to(device)
+    optimizer = torch.optim.AdamW(model.parameters(), 1e-4)
+    dataset = Files(files, detector)
+    sampler = RandomSampler(dataset, num_samples=steps * batch_size)
+    loader = DataLoader(
+        dataset,
+        batch_size,
+        sampler=sampler,
+        num_workers=available_cores(),
+        pin_memory=device.type == "cuda",
+    )
+    for step, (inputs, labels) in enumerate(loader, 1):
+        optimizer.zero_grad()
+        model([x.to(device) for x in inputs], labels.to(device)).backward()
+        nn.utils.clip_grad_norm_(model.parameters(), 5)
+        optimizer.step()
+        yield step
