@@ -85,3 +85,14 @@ def test_index_writes_a_manifest_whose_paths_open_from_anywhere(tmp_path, cli, m
     manifest = pd.read_parquet("m.parquet")
     assert list(manifest)[:5] == ["path", "label", "split", "group", "domain"]
     assert manifest["path"][0] == str(tmp_path.resolve() / "data/fake/0_fake.png")
+
+
+def test_a_queued_copy_takes_what_its_study_has_built(study, monkeypatch, capsys):
+    run_stage(study, "download@source", 1)
+    copy = study.root / ".dvc/tmp/exps/copy"
+    subprocess.run(["git", "clone", "--quiet", study.root, copy], check=True)
+    monkeypatch.setenv("DVC_ROOT", str(study.root))
+    run_stage(Study(copy), "download@source", 1)
+    assert "is taken from" in capsys.readouterr().err
+    listing = "results/sources/source/listing.json"
+    assert (copy / listing).samefile(study.root / listing)

@@ -43,7 +43,7 @@ def test_the_papers_cutoff_removes_5025_bins_and_the_rest_is_signed():
 
 
 def test_bihpf_takes_any_leading_dimensions():
-    batch = torch.rand(2, 3, 64, 64)
+    batch = torch.rand(2, 3, 64, 64, dtype=torch.float64)
     torch.testing.assert_close(
         ringpass.bihpf(batch, 0.04, 10)[1, 2], ringpass.bihpf(batch[1, 2], 0.04, 10)
     )

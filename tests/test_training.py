@@ -134,7 +134,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(
 def test_the_weights_and_threshold_are_those_of_the_best_validation_epoch(
     textures, tmp_path, monkeypatch
 ):
-    aucs = iter([0.6, 0.9, 0.7])
+    aucs = iter([0.6, 0.9, 0.4])
     monkeypatch.setattr(
         loop, "compute_metrics", lambda *_: {"auc": next(aucs), "balanced_accuracy": 0.5}
     )
@@ -143,6 +143,11 @@ def test_the_weights_and_threshold_are_those_of_the_best_validation_epoch(
     assert trained.epoch == 2
     assert trained.threshold == fit_threshold(scores["label"], scores["p_fake"])
     assert trained.threshold != trained.history[-1]["threshold"]
+
+
+@pytest.mark.parametrize(("files", "kept"), [(4, True), (400, False)])
+def test_an_earlier_epoch_must_win_by_more_than_chance(files, kept):
+    assert loop.is_worth_keeping([0.95, 0.9], files) == kept
 
 
 def test_a_diverging_run_stops_with_the_remedy(textures, tmp_path):

@@ -1,4 +1,4 @@
-"""Progress bars that also read well in a log file."""
+"""Progress: a bar on a terminal, and a line every few seconds in a pipe or a log."""
 
 import sys
 from collections.abc import Iterable
@@ -7,9 +7,16 @@ from typing import Any
 from tqdm import tqdm
 
 
-def progress(items: Iterable[Any] | None, what: str, **options: Any) -> Any:
-    seconds = 0.2 if sys.stderr.isatty() else 15
-    return tqdm(items, desc=what, delay=1, mininterval=seconds, maxinterval=60, **options)
+class _Lines:
+    def write(self, text: str) -> None:
+        if line := text.replace("\x1b[A", "").strip():
+            print(line, file=sys.stderr, flush=True)
+
+
+def progress(items: Iterable[Any], what: str, **options: Any) -> Any:
+    if sys.stderr.isatty():
+        return tqdm(items, desc=what, delay=1, **options)
+    return tqdm(items, desc=what, delay=10, mininterval=10, miniters=1, file=_Lines(), **options)
 
 
 def say(message: str) -> None:

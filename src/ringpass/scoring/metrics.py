@@ -31,7 +31,7 @@ def compute_metrics(labels: ArrayLike, p_fake: ArrayLike, threshold: ArrayLike) 
 
 
 def fit_threshold(labels: ArrayLike, p_fake: ArrayLike) -> float:
-    """The threshold of the best balanced accuracy, halfway between two neighbouring scores."""
+    """The threshold of the best balanced accuracy, in the middle of the widest such gap."""
     fake, p_fake = np.asarray(labels) == 1, np.asarray(p_fake)
     levels = np.unique(p_fake)
     if len(levels) == 1:
@@ -40,6 +40,6 @@ def fit_threshold(labels: ArrayLike, p_fake: ArrayLike) -> float:
     fakes_below = np.searchsorted(np.sort(p_fake[fake]), levels[:-1], "right") / fake.sum()
     gain = reals_below - fakes_below
     best = np.flatnonzero(np.isclose(gain, gain.max()))
-    middle = best[len(best) // 2]
+    middle = best[np.diff(levels)[best].argmax()]
     halfway = (levels[middle] + levels[middle + 1]) / 2
     return float(max(halfway, np.nextafter(levels[middle], 1)))

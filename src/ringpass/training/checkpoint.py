@@ -22,6 +22,7 @@ class TrainingState:
     step: int = 0
     epoch_loss: Tensor = field(default_factory=lambda: torch.zeros(()))  # summed over its steps
     history: list[dict[str, float]] = field(default_factory=list)
+    best_epoch: int = 0
     best_weights: dict[str, Tensor] = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
@@ -36,7 +37,12 @@ class TrainingState:
             for group, values in groups.items()
             for name, value in values.items()
         }
-        rest = {"step": self.step, "history": self.history, "scaler": self.scaler.state_dict()}
+        rest = {
+            "step": self.step,
+            "best_epoch": self.best_epoch,
+            "history": self.history,
+            "scaler": self.scaler.state_dict(),
+        }
         with replacing(path) as partial:
             save_file(tensors, partial, {"state": json.dumps(rest)})
 
@@ -47,7 +53,7 @@ class TrainingState:
             for key in file.keys():  # noqa: SIM118 (not a dict)
                 group, _, name = key.partition("/")
                 groups[group][name] = file.get_tensor(key).clone()
-        self.step, self.history = rest["step"], rest["history"]
+        self.step, self.best_epoch, self.history = rest["step"], rest["best_epoch"], rest["history"]
         if rest["scaler"]:
             self.scaler.load_state_dict(rest["scaler"])
         self.detector.load_state_dict(groups.pop("weights"))

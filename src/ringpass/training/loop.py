@@ -17,7 +17,7 @@ from ringpass.datasets.cache import Cache
 from ringpass.models.detector import Detector
 from ringpass.models.hardware import pick_device, pick_precision
 from ringpass.models.settings import DetectorSettings
-from ringpass.scoring.metrics import compute_metrics, fit_threshold
+from ringpass.scoring.metrics import compute_metrics, file_scores, fit_threshold
 from ringpass.scoring.scores import BATCH_SIZE, score_rows
 from ringpass.training.batches import BalancedBatches
 from ringpass.training.checkpoint import TrainingState
@@ -31,7 +31,7 @@ STATISTICS_ROWS = 4096
 
 @dataclass(frozen=True)
 class Trained:
-    detector: Detector  # with the weights of the best epoch
+    detector: Detector  # with the weights of the epoch that validation chose
     epoch: int
     threshold: float
     history: History
@@ -79,8 +79,8 @@ def train(
             on_epoch(state.history)
 
     state.detector.load_state_dict(state.best_weights)
-    best = _best_epoch(state.history)
-    return Trained(state.detector, int(best["epoch"]), best["threshold"], state.history, hardware)
+    threshold = state.history[state.best_epoch - 1]["threshold"]
+    return Trained(state.detector, state.best_epoch, threshold, state.history, hardware)
 
 
 def _start(
@@ -115,8 +115,8 @@ def _end_epoch(state: TrainingState, cache: Cache, val_rows: pd.DataFrame, steps
     epoch, loss = state.step // steps, state.epoch_loss.item() / steps
     if not math.isfinite(loss):
         raise RingpassError(f"the loss became {loss} in epoch {epoch}: lower learning_rate")
-    # By crop, not by file: a handful of validation videos would tie at every epoch.
-    scores = score_rows(state.detector, cache, val_rows)
+    # By file: a threshold fitted to frames can lie where no mean of frames does.
+    scores = file_scores(score_rows(state.detector, cache, val_rows)[["path", "label", "p_fake"]])
     labels, p_fake = scores["label"], scores["p_fake"]
     threshold = fit_threshold(labels, p_fake)
     metrics = compute_metrics(labels, p_fake, threshold)
@@ -133,10 +133,15 @@ def _end_epoch(state: TrainingState, cache: Cache, val_rows: pd.DataFrame, steps
     }
     state.history.append({name: value for name, value in row.items() if value is not None})
     state.epoch_loss = torch.zeros(())
-    if _best_epoch(state.history)["epoch"] == epoch:
-        state.best_weights = state.detector.weights()
+    if is_worth_keeping([row["val_auc"] for row in state.history], labels.value_counts().min()):
+        state.best_epoch, state.best_weights = epoch, state.detector.weights()
     say(f"epoch {epoch}: loss {loss:.3f}, validation AUC {metrics['auc']:.3f}")
 
 
-def _best_epoch(history: History) -> dict[str, float]:
-    return max(history, key=lambda row: (row["val_auc"], -row["val_log_loss"]))
+def is_worth_keeping(aucs: list[float], files_per_class: int) -> bool:
+    """Whether the last epoch is within one standard error of the best.
+
+    On a small validation set the plain maximum often falls by chance on a half-trained epoch.
+    The variance of an AUC is at most a (1 - a) / n, where n counts the smaller class.
+    """
+    return aucs[-1] + math.sqrt(aucs[-1] * (1 - aucs[-1]) / files_per_class) >= max(aucs)
