@@ -17,9 +17,10 @@ from plain_training import plain_steps
 from ringpass.common.parallel import available_cores
 from ringpass.common.process import keep_freed_memory
 from ringpass.common.settings import Part
+from ringpass.datasets.crop_settings import ImageSettings
 from ringpass.datasets.listing import list_folder
 from ringpass.datasets.manifest import build_manifest
-from ringpass.datasets.settings import ImageSettings, IndexSettings
+from ringpass.datasets.settings import IndexSettings
 from ringpass.faces.croppers import pack_crops
 from ringpass.models.hardware import pick_device
 from ringpass.models.settings import DetectorSettings

@@ -9,9 +9,10 @@ from matplotlib.cbook import get_sample_data
 from PIL import Image
 
 from ringpass.common.settings import Part
+from ringpass.datasets.crop_settings import ImageSettings
 from ringpass.datasets.listing import list_folder
 from ringpass.datasets.manifest import build_manifest
-from ringpass.datasets.settings import ImageSettings, IndexSettings
+from ringpass.datasets.settings import IndexSettings
 from ringpass.faces.croppers import pack_crops
 
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from samples import crop_cache, save_image, texture, texture_folder
+from samples import crop_cache, save_image, save_video, texture, texture_folder
 
 from ringpass.common.settings import Part
 from ringpass.datasets import crops, packing
+from ringpass.datasets.crop_settings import ImageSettings
 from ringpass.datasets.crops import crop_images
-from ringpass.datasets.settings import ImageSettings
 
 
 @pytest.fixture
@@ -35,7 +35,6 @@ def test_rows_read_back_the_pixels_of_their_files(data, tmp_path):
 
 
 def test_only_new_content_is_decoded_and_the_result_is_that_of_a_fresh_run(data, tmp_path, decoded):
-    (data / "real/broken.png").write_text("no")
     crop_cache(data, tmp_path / "old")
     save_image(data / "real/3.png", texture(99))
     (data / "real/4.png").rename(data / "real/renamed.png")
@@ -46,6 +45,13 @@ def test_only_new_content_is_decoded_and_the_result_is_that_of_a_fresh_run(data,
     assert any(shard.stat().st_nlink == 2 for shard in (tmp_path / "new").glob("*.bin"))
     crop_cache(data, tmp_path / "fresh")
     assert contents(tmp_path / "new") == contents(tmp_path / "fresh")
+
+
+def test_an_unreadable_file_is_tried_again(data, tmp_path):
+    misnamed = save_video(data / "real/clip.mp4", [texture(0)]).rename(data / "real/clip.jpg")
+    assert len(crop_cache(data, tmp_path / "old").rows) == 24
+    misnamed.rename(data / "real/clip.mp4")
+    assert len(crop_cache(data, tmp_path / "new", previous=tmp_path / "old").rows) == 25
 
 
 def test_nothing_is_reused_under_another_recipe(data, tmp_path, decoded):

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from samples import save_image, save_video, scene
+from samples import portrait, save_image, save_video, scene
 
 from ringpass.datasets.cache import Cache
 from ringpass.faces.cropping import crop_faces, square_around
@@ -24,7 +24,13 @@ def test_two_faces_keep_their_tracks_though_one_comes_late(tmp_path):
     path = save_video(tmp_path / "a.mp4", frames)
     rows = pd.DataFrame(crop_faces(path, SETTINGS).rows)
     assert rows.groupby("track")["frame"].agg(list).tolist() == [[0, 1, 2, 3, 4, 5], [3, 4, 5]]
-    assert len(crop_faces(path, FaceSettings(frames=6, keep="largest")).rows) == 6
+
+
+def test_the_main_face_is_not_lost_to_a_larger_one_in_a_single_frame(tmp_path):
+    frames = [scene((0, 0), size=(160, 320)) for _ in range(4)]
+    frames[1][:, 160:] = portrait(160)
+    rows = crop_faces(save_video(tmp_path / "a.mp4", frames), FaceSettings(keep="main")).rows
+    assert [row["x1"] < 100 for row in rows] == [True] * 4
 
 
 def test_tracks_follow_position_not_order():

@@ -42,6 +42,11 @@ def test_no_cache_depends_on_the_code_of_models_or_training(kind):
     assert not layers & {"models", "training", "scoring", "evaluation", "report"}
 
 
+def test_crops_do_not_depend_on_how_folders_are_read_or_split():
+    modules = imported_modules("ringpass.pipeline.stages.faces")
+    assert not modules & {"ringpass.datasets.layouts", "ringpass.datasets.splits"}
+
+
 def test_a_digest_follows_imports_within_functions_and_of_whole_modules():
     assert "ringpass.faces.detection" in imported_modules("ringpass.pipeline.stages.faces")
     assert "ringpass.spectra.bihpf" in imported_modules("ringpass.pipeline.stages.spectra")

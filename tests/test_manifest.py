@@ -27,6 +27,7 @@ def pairs(count):
         ("test/{}/a.png", "test", "default"),
         ("progan/{}/a.png", "train", "progan"),
         ("valid/progan/cat/{}/a.PNG", "val", "progan/cat"),
+        ("Test_Set/{}/a.png", "test", "default"),
         ("glide/val/{}/a.png", "val", "glide"),
         ("{}/test/a.png", "test", "default"),
     ],
@@ -49,7 +50,11 @@ def test_categories_called_train_or_nature_are_not_splits_or_labels():
 
 @pytest.mark.parametrize(
     ("paths", "message"),
-    [(["real/fake/a.png"], "both real and fake"), (["cats/a.png"], "named real and fake")],
+    [
+        (["real/fake/a.png"], "both real and fake"),
+        (["cats/a.png"], "named real and fake"),
+        (["train/real/a.png", "holdout/real/b.png"], "holdout/real/b.png is in no split"),
+    ],
 )
 def test_an_unclear_layout_is_refused(paths, message):
     with pytest.raises(RingpassError, match=message):
@@ -72,12 +77,23 @@ def test_a_fake_shares_its_sources_group_and_split():
     assert manifest["split"].value_counts().to_dict() == {"train": 42, "test": 12, "val": 6}
 
 
-@pytest.mark.parametrize("fake", ["fake/v{}_fake/{}.png", "fake/faceswap/v{}/{}.png"])
-def test_the_frames_of_one_video_are_one_group(fake):
-    manifest = index(
-        [p.format(v, f) for p in ("real/v{}/{}.png", fake) for v in range(5) for f in range(4)]
-    )
-    assert manifest["group"].value_counts().to_dict() == {f"v{v}": 8 for v in range(5)}
+@pytest.mark.parametrize(
+    ("real", "fake", "others"),
+    [
+        ("real/v{}", "fake/v{}_fake", []),
+        ("real/v{}", "fake/faceswap/v{}", []),
+        ("real/youtube/v{}", "fake/v{}", []),
+        ("real/v{}", "fake/fake_v{}", ["real/cover.png"]),
+        ("ff/real/v{}", "ff/fake/v{}", ["ffhq/real/1.png"]),
+        ("real/v{}", "fake/faceswap/other{}", []),
+    ],
+)
+def test_the_frames_of_one_video_are_one_group(real, fake, others):
+    videos = [folder.format(v) for folder in (real, fake) for v in range(5)]
+    manifest = index([f"{video}/{frame}.png" for video in videos for frame in range(4)] + others)
+    groups = manifest.drop(others)["group"]
+    assert (groups.groupby(lambda path: path.rpartition("/")[0]).nunique() == 1).all()
+    assert groups.nunique() == (10 if "other" in fake else 5)
 
 
 def test_folders_below_the_fakes_alone_are_domains():

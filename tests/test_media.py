@@ -1,3 +1,5 @@
+import struct
+
 import av
 import numpy as np
 import pytest
@@ -59,6 +61,13 @@ def test_a_photograph_is_turned_by_its_exif_tag(tmp_path):
     assert (
         read(save_image(tmp_path / "a.png", np.rot90(upright), exif=exif))[0][1] == upright
     ).all()
+
+
+def test_a_mistyped_exif_tag_does_not_stop_the_turn(tmp_path):
+    orientation = struct.pack("<HHII", 0x0112, 3, 1, 6)
+    resolution_as_text = struct.pack("<HHI4s", 0x011A, 2, 3, b"72")
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + orientation + resolution_as_text + bytes(4)
+    assert read(save_image(tmp_path / "a.jpg", scene(), exif=exif))[0][1].shape == (160, 128, 3)
 
 
 def test_sixteen_bit_gray_is_scaled_not_clipped(tmp_path):

@@ -10,11 +10,11 @@ from ringpass.models.settings import DetectorSettings
 from ringpass.spectra.representations import REPRESENTATIONS
 
 
-def pixels(size=64):
+def pixels(size=96):
     return torch.randint(0, 256, (4, size, size, 3), dtype=torch.uint8)
 
 
-def detector(size=64, pretrained=False, **settings):
+def detector(size=96, pretrained=False, **settings):
     return Detector(DetectorSettings(**{"backbone": "test_resnet", **settings}), size, pretrained)
 
 
@@ -30,12 +30,12 @@ def test_every_representation_and_loss_trains_every_parameter(representation, lo
 @pytest.mark.parametrize(
     ("backbone", "size"),
     [
-        ("resnet50", 64),
-        ("legacy_xception", 75),
-        ("mobilenetv3_small_050", 64),
-        ("test_convnext", 64),
-        ("test_vit", 64),
-        ("swin_tiny_patch4_window7_224", 64),
+        ("resnet50", 96),
+        ("legacy_xception", 99),
+        ("mobilenetv3_small_050", 96),
+        ("test_convnext", 96),
+        ("test_vit", 96),
+        ("swin_tiny_patch4_window7_224", 96),
     ],
 )
 def test_any_family_of_backbone_serves_one_branch_or_two(backbone, size, representation):

@@ -55,6 +55,7 @@ def test_every_profile_is_valid_and_uses_all_its_stages(tmp_path, profile):
         ("experiments.bihpf.folds", 3, "folds: 1"),
         ("experiments.a b; c", {"data": "blends"}, "only letters"),
         ("spectra.filtered.representation.sigma", 0, "greater than 0"),
+        ("spectra.filtered.representation", {"cutoff": 64}, "cutoff 20 and sigma 0.02"),
         ("synthesis.blends.data", "tiles", "self_blend needs"),
         ("synthesis.upconv.held_out", ["nearest"], "also in decoders"),
         ("faces.tiles", {"dataset": "people"}, "rename one"),

@@ -92,6 +92,8 @@ def test_experiments_in_the_workspace_and_the_queue_reach_the_one_store(study):
 
 
 def test_a_clone_that_pulls_recomputes_nothing_and_stays_clean(study, tmp_path):
+    study.edit("  bihpf: {data", "  # bihpf: {data")  # leaves results that no stage owns
+    assert study.run("dvc").built == {"report"}
     study.call("dvc", "remote", "add", "--default", "shelf", str(tmp_path / "remote"))
     study.commit()
     study.call("dvc", "push")

@@ -17,7 +17,7 @@ Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Images, videos o
 def index(
     path: Annotated[Path, Argument(help="A folder of real and fake files.")],
     out: Annotated[Path, Option(help="The Parquet file to write.", dir_okay=False)],
-    layout: Annotated[str, Option(help=f"auto, {', '.join(LAYOUTS)}.")] = "auto",
+    layout: Annotated[str, Option(help=f"One of {', '.join(LAYOUTS)}.")] = "auto",
 ) -> None:
     """Write a folder's manifest: path, label, split, group and domain."""
     from ringpass.common.settings import validate

@@ -21,3 +21,8 @@ def progress(items: Iterable[Any], what: str, **options: Any) -> Any:
 
 def say(message: str) -> None:
     tqdm.write(message, file=sys.stderr)
+
+
+def name_some(paths: list[str], most: int = 5) -> str:
+    more = ", ..." if len(paths) > most else ""
+    return f"{len(paths)} ({', '.join(paths[:most])}{more})"

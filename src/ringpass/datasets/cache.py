@@ -13,7 +13,7 @@ from ringpass.common.errors import RingpassError, require_format
 from ringpass.common.files import read_json
 from ringpass.common.settings import Part, Settings
 from ringpass.datasets.crops import OK, Crops
-from ringpass.datasets.splits import SPLITS
+from ringpass.datasets.labels import SPLITS
 from ringpass.datasets.tables import read_table
 
 CACHE_FORMAT = 1

@@ -9,7 +9,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ringpass.common.errors import UnreadableError
-from ringpass.datasets.settings import ImageSettings
+from ringpass.datasets.crop_settings import ImageSettings
 from ringpass.media.frames import Frames, read_frames
 from ringpass.media.image import Pixels
 from ringpass.media.pixels import resize

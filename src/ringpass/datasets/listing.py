@@ -20,15 +20,12 @@ def list_folder(folder: Path, memory: Path | None = None) -> Listing:
     for name in progress(list(filter(is_media, names)), f"listing {folder.name}", unit="file"):
         path = folder / name
         try:
-            name.encode()
             stat = path.stat()
             # The change time also tells of a replacement that kept the size and modification time.
             state = [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
             seen[name] = (
                 known[name] if known.get(name, [])[:3] == state else [*state, hash_file(path)]
             )
-        except UnicodeEncodeError:
-            raise RingpassError(f"{str(path)!r} has a name that is not UTF-8: rename it") from None
         except OSError as error:
             raise RingpassError(f"{path} cannot be read: {error.strerror}") from None
     if notes and seen != known:

@@ -3,10 +3,12 @@
 import pandas as pd
 
 from ringpass.common.errors import RingpassError
-from ringpass.datasets.layouts import CLASS_NAMES, read_layout
+from ringpass.common.progress import name_some
+from ringpass.datasets.labels import CLASS_NAMES, SPLITS
+from ringpass.datasets.layouts import read_layout
 from ringpass.datasets.listing import Listing
 from ringpass.datasets.settings import IndexSettings
-from ringpass.datasets.splits import SPLITS, complete_splits, merge_copies
+from ringpass.datasets.splits import complete_splits, merge_copies
 
 
 def build_manifest(listing: Listing, settings: IndexSettings) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -38,8 +40,3 @@ def describe_manifest(manifest: pd.DataFrame, left_out: pd.DataFrame) -> str:
     for reason, paths in left_out.groupby("reason")["path"]:
         lines.append(f"  left out, {reason}: {name_some(list(paths))}")
     return "\n".join(lines)
-
-
-def name_some(paths: list[str], most: int = 5) -> str:
-    more = ", ..." if len(paths) > most else ""
-    return f"{len(paths)} ({', '.join(paths[:most])}{more})"

@@ -15,13 +15,11 @@ import pandas as pd
 from ringpass.common.files import link_or_copy, read_json, replacing, write_json
 from ringpass.common.hashing import hash_value
 from ringpass.common.parallel import ordered_map
-from ringpass.common.progress import progress, say
+from ringpass.common.progress import name_some, progress, say
 from ringpass.datasets.cache import FILE_OUTCOME, Cache, CacheInfo
-from ringpass.datasets.crops import OK, Crops
-from ringpass.datasets.layouts import CLASS_NAMES
-from ringpass.datasets.manifest import name_some
+from ringpass.datasets.crops import OK, UNREADABLE, Crops
+from ringpass.datasets.labels import CLASS_NAMES, from_video
 from ringpass.datasets.tables import read_table, write_table
-from ringpass.media.kinds import is_video
 
 SHARD_BYTES = 256 * 2**20  # on average, at most
 
@@ -49,9 +47,15 @@ def pack(
     for name in shards:
         if old and (old.folder / f"{name}.parquet").exists():
             _link_shard(name, old.folder, folder)
-    missing = {name: c for name, c in shards.items() if not (folder / f"{name}.parquet").exists()}
+    # A file may have failed by its name or by a passing fault, which its content does not show.
+    failed = set(old.files["content"][old.files["status"] == UNREADABLE]) if old else set()
+    missing = {
+        name: contents
+        for name, contents in shards.items()
+        if not (folder / f"{name}.parquet").exists() or not failed.isdisjoint(contents)
+    }
     todo = [content for contents in missing.values() for content in contents]
-    fresh = {content for content in todo if old is None or content not in old}
+    fresh = {content for content in todo if old is None or content not in old or content in failed}
     say(f"{len(fresh)} files to process, {sum(map(len, shards.values())) - len(fresh)} reused")
 
     def get(content: str) -> Crops:
@@ -87,7 +91,7 @@ def _open_if_alike(folder: Path | None, info: CacheInfo) -> Cache | None:
 
 def _files_per_shard(files: pd.DataFrame, info: CacheInfo) -> int:
     crop = info.crop.options
-    frames = crop["frames"] if any(map(is_video, files["path"])) else 1
+    frames = crop["frames"] if any(map(from_video, files["path"])) else 1
     tiles = crop["max_tiles"] if crop.get("fit") == "tiles" else 1
     file_bytes = frames * tiles * math.prod(info.shape) * np.dtype(info.dtype).itemsize
     return max(1, SHARD_BYTES // file_bytes)

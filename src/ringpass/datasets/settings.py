@@ -1,8 +1,8 @@
-"""Where a dataset comes from, how it is split, and how whole images are cropped."""
+"""Where a dataset comes from, and how it is split."""
 
 from typing import Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, model_validator
 
 from ringpass.common.settings import Settings, key_error, suggest
 from ringpass.datasets.layouts import LAYOUTS
@@ -31,15 +31,8 @@ class IndexSettings(Settings):
 
     @model_validator(mode="after")
     def _names_a_layout(self) -> Self:
-        if self.layout not in (layouts := ["auto", *LAYOUTS]):
+        if self.layout not in LAYOUTS:
             raise key_error(
-                "layout", f"{self.layout!r} is not one; {suggest(self.layout, layouts)}"
+                "layout", f"{self.layout!r} is not one; {suggest(self.layout, LAYOUTS)}"
             )
         return self
-
-
-class ImageSettings(Settings):
-    size: int = Field(256, ge=32, le=2048)  # side of a crop, in pixels
-    fit: Literal["resize", "center", "tiles"] = "resize"
-    max_tiles: PositiveInt = 16  # per image, with `fit: tiles`
-    frames: PositiveInt = 8  # per video

@@ -8,8 +8,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ringpass.common.hashing import hash_value
-
-SPLITS = ("train", "val", "test")
+from ringpass.datasets.labels import SPLITS
 
 
 def merge_copies(table: pd.DataFrame) -> pd.Series:
@@ -24,10 +23,8 @@ def merge_copies(table: pd.DataFrame) -> pd.Series:
 
 
 def complete_splits(table: pd.DataFrame, shares: dict[str, float], seed: int) -> pd.Series:
-    """The `split` column, with unsplit files dealt out and missing splits taken from `train`."""
-    split = table["split"].astype(object)
-    unsplit = split.isna()
-    split[unsplit] = _deal(table[unsplit], shares, seed)
+    """The `split` column, with any split that it lacks taken from `train`."""
+    split = table["split"].fillna("train").astype(object)
     missing = {name: share for name, share in shares.items() if not (split == name).any()}
     train = split == "train"
     split[train] = _deal(table[train], missing, seed)

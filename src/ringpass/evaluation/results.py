@@ -4,8 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from ringpass.datasets.layouts import CLASS_NAMES, FAKE, REAL
-from ringpass.media.kinds import is_video
+from ringpass.datasets.labels import CLASS_NAMES, FAKE, REAL, from_video
 from ringpass.models.card import Card
 from ringpass.scoring.metrics import Metrics, compute_metrics, file_scores
 
@@ -40,8 +39,7 @@ def measure(scores: pd.DataFrame) -> dict[str, Any]:
 def levels(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Whole files first, then their parts where they have several."""
     files = file_scores(scores)
-    # A synthetic fake's path is its real's, then `#` and the method.
-    videos = [is_video(path) or is_video(path.rpartition("#")[0]) for path in files["path"]]
+    videos = list(map(from_video, files["path"]))
     whole, part = (
         ("video", "frame")
         if all(videos)

@@ -8,9 +8,9 @@ import pandas as pd
 
 from ringpass.common.settings import Part, validate
 from ringpass.datasets.cache import Cache, CacheInfo
+from ringpass.datasets.crop_settings import ImageSettings
 from ringpass.datasets.crops import Crops, crop_images
 from ringpass.datasets.packing import pack
-from ringpass.datasets.settings import ImageSettings
 from ringpass.faces.settings import FaceSettings
 
 

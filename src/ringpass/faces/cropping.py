@@ -1,5 +1,7 @@
 """From a file to its face crops. Nothing here knows a file's label."""
 
+from collections import defaultdict
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -33,8 +35,7 @@ def _crop_frames(frames: Frames, settings: FaceSettings) -> list[tuple[Pixels, R
     tracker, crops = Tracker(), []
     for frame, pixels in frames:
         faces = detect_faces(pixels, settings.min_face_share, settings.min_confidence)
-        tracked = list(zip(faces, tracker.link([face.box for face in faces]), strict=True))
-        for face, track in tracked if settings.keep == "all" else tracked[:1]:
+        for face, track in zip(faces, tracker.link([face.box for face in faces]), strict=True):
             left, top, side = square_around(face.box, settings.margin, *pixels.shape[1::-1])
             square = pixels[top : top + side, left : left + side].copy()
             row = {
@@ -46,4 +47,14 @@ def _crop_frames(frames: Frames, settings: FaceSettings) -> list[tuple[Pixels, R
                 "landmarks": ((face.landmarks - [left, top]) / side).round(4).ravel().tolist(),
             }
             crops.append((resize(square, settings.size, settings.size), row))
-    return crops
+    return crops if settings.keep == "all" else _main_faces(crops)
+
+
+def _main_faces(crops: list[tuple[Pixels, Row]]) -> list[tuple[Pixels, Row]]:
+    """Of each frame, the face whose track is largest for longest: a false find in one frame may be
+    larger than the true face."""
+    presence: dict[int, float] = defaultdict(float)
+    for _, row in crops:
+        presence[row["track"]] += row["y1"] - row["y0"]
+    frames = groupby(crops, lambda crop: crop[1]["frame"])
+    return [max(faces, key=lambda crop: presence[crop[1]["track"]]) for _, faces in frames]

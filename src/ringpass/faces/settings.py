@@ -13,4 +13,4 @@ class FaceSettings(Settings):
     margin: float = Field(1.3, ge=1, le=4)  # side of a crop over the longer edge of the face's box
     min_face_share: float = Field(0.07, gt=0, le=0.5)  # smallest face, of the frame's short side
     min_confidence: float = Field(0.9, ge=0.7, lt=1)
-    keep: Literal["largest", "all"] = "largest"  # of the faces in a frame
+    keep: Literal["main", "all"] = "main"  # of the faces in a frame

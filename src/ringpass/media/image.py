@@ -19,6 +19,9 @@ def read_image(path: Path) -> tuple[Pixels, str]:
     try:
         with Image.open(path) as image:
             codec = str(image.format).lower()
+            image.load()
+            image.getexif()
+            image.info.pop("exif", None)  # or Pillow would rewrite it, and fail on any odd tag
             ImageOps.exif_transpose(image, in_place=True)
             if image.mode.startswith("I"):  # 16-bit grey, which convert() would clip to white
                 gray = (np.asarray(image) >> 8).astype(np.uint8)

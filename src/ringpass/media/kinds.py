@@ -29,7 +29,17 @@ def walk(folder: Path) -> list[str]:
     """Sorted relative paths of the files below a folder, less what operating systems hide there."""
     if not folder.is_dir():
         raise RingpassError(f"{folder} is not a folder")
-    return sorted(_walk(str(folder), "", frozenset()))
+    return sorted(map(_checked, _walk(str(folder), "", frozenset())))
+
+
+def _checked(name: str) -> str:
+    try:
+        name.encode()
+    except UnicodeEncodeError:
+        raise RingpassError(
+            f"the name {name!r} is not UTF-8, so no table can hold it: rename it"
+        ) from None
+    return name
 
 
 def _walk(folder: str, prefix: str, ancestors: frozenset[str]) -> Iterator[str]:
@@ -51,7 +61,9 @@ def expand(paths: Iterable[Path | str]) -> list[Path]:
     for path in map(Path, paths):
         if not path.exists():
             raise RingpassError(f"{path} does not exist")
-        files += [path / name for name in walk(path)] if path.is_dir() else [path]
+        files += (
+            [path / name for name in walk(path)] if path.is_dir() else [Path(_checked(str(path)))]
+        )
     if not files:
         raise RingpassError("there are no files to read: name images, videos or folders of them")
     return list(dict.fromkeys(files))

@@ -33,7 +33,9 @@ def _source(module: str) -> Path:
 
 def _files(module: str) -> list[Path]:
     """Its source, and any template of the same name."""
-    return sorted(_source(module).parent.glob(f"{_source(module).stem}.*"))
+    return [
+        path for path in (_source(module), _source(module).with_suffix(".html")) if path.exists()
+    ]
 
 
 @cache

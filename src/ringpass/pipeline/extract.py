@@ -19,7 +19,10 @@ from ringpass.pipeline.code import code_digest
 
 def extract_faces(paths: Iterable[Path], settings: FaceSettings, out: Path) -> Cache:
     """Write a cache and `faces.parquet` to `out`. Files that it already holds are not decoded."""
-    sources = [path.absolute() for path in expand(paths)]
+    ours = {
+        path.resolve() for kind in ("*.bin", "*.parquet", "cache.json") for path in out.glob(kind)
+    }
+    sources = [path.absolute() for path in expand(paths) if path.resolve() not in ours]
     files = pd.DataFrame({"path": map(str, sources), "content": map(hash_file, sources)})
     old_shards = set(Cache(out).crops["shard"]) if (out / "cache.json").exists() else set()
     crop = Part(name="faces", **settings.model_dump())

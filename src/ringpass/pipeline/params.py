@@ -11,7 +11,8 @@ from ruamel.yaml.error import YAMLError
 
 from ringpass.common.errors import RingpassError, require_format
 from ringpass.common.settings import Part, Settings, suggest, validate
-from ringpass.datasets.settings import ImageSettings, IndexSettings, SourceSettings
+from ringpass.datasets.crop_settings import ImageSettings
+from ringpass.datasets.settings import IndexSettings, SourceSettings
 from ringpass.faces.settings import FaceSettings
 from ringpass.models.settings import DetectorSettings
 from ringpass.synthesis.settings import SynthesisSettings
@@ -87,11 +88,9 @@ class Params(Settings):
             values["representation"] = [self.spectra[own.data].representation]
         return Experiment(**values)
 
-    def dataset_of(self, cache: str) -> Dataset:
+    def crop_of(self, cache: str) -> Images | Faces:
         settings = self.caches[cache]
-        if isinstance(settings, Images | Faces):
-            return self.datasets[settings.dataset]
-        return self.dataset_of(settings.data)
+        return settings if isinstance(settings, Images | Faces) else self.crop_of(settings.data)
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

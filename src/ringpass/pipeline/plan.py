@@ -1,13 +1,19 @@
 """What happens before any job: the last checks, and the digests that DVC's stages depend on."""
 
+import shutil
+from collections.abc import Iterator
+
+from ringpass.common.errors import RingpassError
 from ringpass.common.hashing import hash_value
 from ringpass.common.settings import Part
 from ringpass.pipeline.code import code_digest
+from ringpass.pipeline.params import Params
 from ringpass.pipeline.study import Study
 
 
 def write_plan(study: Study) -> None:
     check_parts(study)
+    _retire_evaluations(study)
     folder = study.root / "results" / "plan"
     folder.mkdir(parents=True, exist_ok=True)
     for name, stage in study.graph.items():
@@ -19,35 +25,51 @@ def write_plan(study: Study) -> None:
 def check_parts(study: Study) -> None:
     """Check the names and options that only torch and timm know. Those that pass are remembered,
     since importing the two takes seconds."""
-    params = study.params
-    choices = [
-        (f"spectra.{n}", "representation", s.representation) for n, s in params.spectra.items()
-    ]
-    owners = {"train": params.train} | {
-        f"experiments.{n}": e for n, e in params.experiments.items()
-    }
-    for owner, settings in owners.items():
-        choices += [(owner, "representation", part) for part in settings.representation]
-        choices += [
-            (owner, "loss", settings.loss),
-            (owner, "backbone", Part(name=settings.backbone)),
-        ]
-
     code = code_digest("ringpass.models.detector")
-    for owner, kind, part in choices:
-        passed = study.notes / "checked" / hash_value(kind, repr(part), code)
+    for where, part, size in _parts(study.params):
+        passed = (
+            study.notes / "checked" / hash_value(where.rpartition(".")[2], repr(part), size, code)
+        )
         if not passed.exists():
-            _check(kind, part, f"params.yaml: {owner}.{kind}")
+            _check(f"params.yaml: {where}", part, size)
             passed.parent.mkdir(parents=True, exist_ok=True)
             passed.touch()
 
 
-def _check(kind: str, part: Part, where: str) -> None:
+def _parts(params: Params) -> Iterator[tuple[str, Part, int]]:
+    """Each part, with the key that names it and the size of the crops that it will see."""
+    for name, spectra in params.spectra.items():
+        yield f"spectra.{name}.representation", spectra.representation, params.crop_of(name).size
+    for name, own in params.experiments.items():
+        experiment = params.experiment(name)
+        chosen = [("loss", experiment.loss), ("backbone", Part(name=experiment.backbone))]
+        for key, part in chosen + [("representation", part) for part in experiment.representation]:
+            owner = f"experiments.{name}" if key in own.model_fields_set else "train"
+            yield f"{owner}.{key}", part, params.crop_of(own.data).size
+
+
+def _check(where: str, part: Part, size: int) -> None:
     from ringpass.models.backbones import check_backbone
     from ringpass.models.losses import LOSSES
     from ringpass.spectra.representations import REPRESENTATIONS
 
-    if kind == "backbone":
+    if where.endswith("backbone"):
         check_backbone(part.name, where)
+    elif where.endswith("loss"):
+        LOSSES.resolve(part, where)
     else:
-        (LOSSES if kind == "loss" else REPRESENTATIONS).resolve(part, where)
+        resolved = REPRESENTATIONS.resolve(part, where)
+        try:
+            REPRESENTATIONS.build(resolved, size)
+        except RingpassError as error:
+            raise RingpassError(f"{where}: {error}") from None
+
+
+def _retire_evaluations(study: Study) -> None:
+    """The report depends on their whole folder, so one that no stage owns would spoil a clone."""
+    for folder in (study.root / "results" / "evaluations").glob("*/"):
+        if folder.name not in study.params.experiments:
+            retired = study.root / "results" / "retired" / folder.name
+            shutil.rmtree(retired, ignore_errors=True)
+            retired.parent.mkdir(exist_ok=True)
+            folder.rename(retired)

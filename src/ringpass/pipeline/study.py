@@ -52,7 +52,7 @@ class Study:
                 return params.caches[name].model_dump(exclude={"dataset", "data"})
             case "train":
                 experiment = params.experiment(name)
-                dataset = params.dataset_of(experiment.data)
+                dataset = params.datasets[params.crop_of(experiment.data).dataset]
                 splitting = {"val_share", "split_seed"} if experiment.folds > 1 else set()
                 return experiment.model_dump() | dataset.model_dump(include=splitting)
             case "report":

@@ -19,6 +19,7 @@ from ringpass.common.files import read_json
 from ringpass.common.progress import say
 from ringpass.models.card import fold_bundle, read_card
 from ringpass.pipeline.study import Study
+from ringpass.scoring.metrics import FIGURES
 
 _PROCESS_TAG, _KEY_TAG = "ringpass.process", "ringpass.training_key"
 
@@ -107,6 +108,8 @@ class Tracker:
         name = os.environ.get("MLFLOW_EXPERIMENT_NAME", home.name)
         with self._lock():
             if experiment := client.get_experiment_by_name(name):
+                if experiment.lifecycle_stage == "deleted":  # it would still hold the name
+                    client.restore_experiment(experiment.experiment_id)
                 return experiment.experiment_id
             artifacts = None if self.server else (home / "mlruns").as_uri()
             kind = {"mlflow.experimentKind": "custom_model_development"}  # opens on the runs table
@@ -168,9 +171,7 @@ def track_study(study: Study) -> int:
     for name in names:
         tracker.mirror(study.output(f"train@{name}"), study.output(f"evaluate@{name}"))
         if tracker.failure:
-            raise RingpassError(
-                "MLflow is not up to date: check MLFLOW_TRACKING_URI and the server"
-            )
+            raise RingpassError("MLflow is not up to date, for the reason above")
     tracker.mark_killed_runs()
     return len(names)
 
@@ -183,7 +184,7 @@ def _metric_names(levels: Mapping[str, Any], prefix: str) -> dict[str, float]:
         for scope, metrics in (*figures["domains"].items(), *figures["subsets"].items()):
             scopes["/" + re.sub(r"[^\w -]", "_", scope)[:200]] = metrics  # MLflow refuses + @ % =
         for scope, metrics in scopes.items():
-            for name in ("auc", "ap", "accuracy", "balanced_accuracy"):
+            for name in FIGURES:
                 if metrics[name] is not None:
                     named[f"{prefix}_{level}_{name}{scope}"] = metrics[name]
     return named

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from sklearn.metrics import roc_curve
 
-from ringpass.datasets.layouts import CLASS_NAMES
+from ringpass.datasets.labels import CLASS_NAMES
 from ringpass.evaluation.results import domains, levels
 from ringpass.models.card import Card
 

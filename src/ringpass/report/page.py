@@ -8,8 +8,7 @@ from jinja2 import Environment, StrictUndefined
 
 from ringpass.common.files import read_json, write_json
 from ringpass.evaluation.results import RESULTS_FORMAT
-
-_HEADLINE = ("auc", "ap", "accuracy", "balanced_accuracy")
+from ringpass.scoring.metrics import FIGURES
 
 
 def write_report(folder: Path, evaluations: dict[str, Path], title: str, note: str) -> None:
@@ -18,7 +17,7 @@ def write_report(folder: Path, evaluations: dict[str, Path], title: str, note: s
     summary = {}
     for name, result in results.items():
         whole_files = next(iter(result["test"].values()))["all"]
-        summary[name] = {metric: whole_files[metric] for metric in _HEADLINE}
+        summary[name] = {metric: whole_files[metric] for metric in FIGURES}
     write_json(folder / "summary.json", summary)
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
@@ -27,7 +26,7 @@ def write_report(folder: Path, evaluations: dict[str, Path], title: str, note: s
         title=title,
         note=note,
         results=results,
-        metrics=_HEADLINE,
+        metrics=FIGURES,
         figures={
             name: {
                 png.stem: b64encode(png.read_bytes()).decode() for png in sorted(path.glob("*.png"))

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 Metrics = dict[str, float | None]
+FIGURES = ("auc", "ap", "accuracy", "balanced_accuracy")
 
 
 def file_scores(scores: pd.DataFrame) -> pd.DataFrame:

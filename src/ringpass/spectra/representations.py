@@ -7,6 +7,7 @@ import torch
 from pydantic import NonNegativeFloat, PositiveFloat
 from torch import Tensor
 
+from ringpass.common.errors import RingpassError
 from ringpass.common.registry import Registry
 from ringpass.spectra import bihpf
 from ringpass.spectra.wavelets import haar
@@ -70,6 +71,11 @@ class Bihpf(Representation):
         color: Literal["gray", "ycbcr", "rgb"] = "gray",
     ) -> None:
         super().__init__(size)
+        if frequency_filter == "highpass" and cutoff >= size / 2:
+            raise RingpassError(
+                f"cutoff {cutoff:g} leaves next to nothing of a {size} px spectrum; the paper's "
+                f"filters at this size are cutoff {40 * size / 256:g} and sigma {2.56 / size:.3g}"
+            )
         self.filters = (sigma, cutoff, pixel_filter, frequency_filter)
         self.scale, self.color = scale, color
         # By Parseval no value passes size^2 * gain, so none is stored above 2^15.

@@ -15,7 +15,7 @@ from ringpass.common.errors import RingpassError
 from ringpass.common.hashing import hash_value, seed_from
 from ringpass.datasets.cache import Cache
 from ringpass.datasets.crops import OK, Crops
-from ringpass.datasets.layouts import FAKE, REAL
+from ringpass.datasets.labels import FAKE, REAL
 from ringpass.datasets.packing import pack
 from ringpass.media.image import Pixels
 from ringpass.synthesis.self_blend import self_blend

@@ -9,7 +9,7 @@ from ringpass.common.errors import RingpassError
 from ringpass.common.hashing import hash_value
 from ringpass.common.settings import pick
 from ringpass.datasets.cache import Cache
-from ringpass.datasets.layouts import CLASS_NAMES
+from ringpass.datasets.labels import CLASS_NAMES
 from ringpass.datasets.splits import fold_splits
 from ringpass.datasets.tables import write_table
 from ringpass.models.bundle import save_bundle
