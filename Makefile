@@ -8,6 +8,7 @@ run: .venv/installed
 	@echo
 	@echo "Report: $(CURDIR)/results/report/index.html"
 	@echo "MLflow: MLFLOW_DISABLE_TELEMETRY=true .venv/bin/mlflow ui --backend-store-uri sqlite:///mlflow.db"
+	@echo "        then open http://127.0.0.1:5000/#/experiments/1/runs?workflowType=machine_learning"
 
 test: .venv/installed
 	.venv/bin/pytest -q --numprocesses auto --maxprocesses 8 --dist worksteal

@@ -112,8 +112,7 @@ class Tracker:
                     client.restore_experiment(experiment.experiment_id)
                 return experiment.experiment_id
             artifacts = None if self.server else (home / "mlruns").as_uri()
-            kind = {"mlflow.experimentKind": "custom_model_development"}  # opens on the runs table
-            return client.create_experiment(name, artifacts, kind)
+            return client.create_experiment(name, artifacts)
 
     def _run(self, card: Mapping[str, Any]) -> str:
         """Found by its training key, so that a resumed or repeated run adds none."""
