@@ -150,9 +150,9 @@ class Tracker:
     def _log_history(self, run_id: str, history: list[dict[str, float]]) -> None:
         logged = {point.step for point in self._client.get_metric_history(run_id, "train_loss")}
         rows = [row for row in history if row["step"] not in logged]
-        self._log(
-            run_id, [(k, row[k], int(row["step"])) for row in rows for k in row if k != "step"]
-        )
+        names = sorted(history[0].keys() - {"step", "epoch"}, key=lambda k: (k != "val_auc", k))
+        # MLflow's comparison opens on the first metric, so val_auc leads.
+        self._log(run_id, [(name, row[name], int(row["step"])) for row in rows for name in names])
 
     def _log(self, run_id: str, points: list[tuple[str, float, int]]) -> None:
         from mlflow.entities import Metric
