@@ -86,10 +86,11 @@ def test_the_best_device_is_picked(monkeypatch, cuda, mps, expected):
 @pytest.mark.parametrize(("native", "expected"), [(True, torch.bfloat16), (False, torch.float32)])
 def test_a_cpu_gets_bfloat16_only_if_it_has_it(monkeypatch, native, expected):
     monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: native)
-    assert pick_precision(torch.device("cpu")) == expected
+    assert pick_precision(torch.device("cpu"), 128) == expected
+    assert pick_precision(torch.device("cpu"), 16) == torch.float32
 
 
 @pytest.mark.parametrize(("major", "dtype"), [(9, "bfloat16"), (7, "float16"), (6, "float32")])
 def test_a_gpu_gets_the_precision_of_its_generation(monkeypatch, major, dtype):
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: (major, 0))
-    assert pick_precision(torch.device("cuda")) == getattr(torch, dtype)
+    assert pick_precision(torch.device("cuda"), 16) == getattr(torch, dtype)

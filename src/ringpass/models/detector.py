@@ -26,6 +26,7 @@ class Branch(nn.Module):
         )
         self.register_buffer("mean", torch.zeros(shape))
         self.register_buffer("deviation", torch.ones(shape))
+        self.side = height
         self.backbone = create_backbone(settings.backbone, channels, height, pretrained)
 
     def represent(self, batch: Tensor) -> Tensor:
@@ -84,8 +85,9 @@ class Detector(nn.Module):
         maps = [feature_map(b.backbone, x) for b, x in zip(self.branches, inputs, strict=True)]
         # The wavelet branch's map is half the size; repeating its cells loses nothing of the other.
         size = [max(features.shape[axis] for features in maps) for axis in (2, 3)]
-        joined = torch.cat([functional.interpolate(features, size) for features in maps], 1)
-        return self.fusion(joined).mean((2, 3))
+        joined = torch.cat([functional.interpolate(features.float(), size) for features in maps], 1)
+        with torch.autocast(joined.device.type, enabled=False):  # the ring loss reads its norm
+            return self.fusion(joined).mean((2, 3))
 
     def place(self, device: torch.device) -> "Detector":
         return self.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -49,8 +49,7 @@ def train(
 ) -> Trained:
     """Train from the start, or from `checkpoint` if it exists."""
     device = pick_device(settings.device)
-    precision = pick_precision(device, settings.precision)
-    state = _start(cache, train_rows, architecture, settings, device, precision, checkpoint)
+    state, precision = _start(cache, train_rows, architecture, settings, device, checkpoint)
     steps_per_epoch = settings.steps_per_epoch or math.ceil(len(train_rows) / settings.batch_size)
     total = settings.epochs * steps_per_epoch
     hardware: dict[str, str | int] = {
@@ -89,32 +88,35 @@ def _start(
     architecture: DetectorSettings,
     settings: TrainSettings,
     device: torch.device,
-    precision: torch.dtype,
     checkpoint: Path,
-) -> TrainingState:
+) -> tuple[TrainingState, torch.dtype]:
     resuming = checkpoint.exists()
     torch.manual_seed(settings.seed)
     size = cache.info.crop.options["size"]
     detector = Detector(architecture, size, settings.pretrained and not resuming).place(device)
+    smallest_input = min(branch.side for branch in detector.branches)
+    precision = pick_precision(device, smallest_input, settings.precision)
     scaler = torch.GradScaler(device.type, enabled=precision == torch.float16)
     state = TrainingState(detector, make_optimizer(detector, settings), scaler)
     if resuming:
         state.restore(checkpoint)
         say(f"resuming from step {state.step}")
-        return state
+        return state, precision
     sample = rows.sample(min(len(rows), STATISTICS_ROWS), random_state=0)
     for branch in detector.branches:
         branch.fit_statistics(
             torch.from_numpy(cache.read(sample[i : i + BATCH_SIZE])).to(device)
             for i in range(0, len(sample), BATCH_SIZE)
         )
-    return state
+    return state, precision
 
 
 def _end_epoch(state: TrainingState, cache: Cache, val_rows: pd.DataFrame, steps: int) -> None:
     epoch, loss = state.step // steps, state.epoch_loss.item() / steps
     if not math.isfinite(loss):
-        raise RingpassError(f"the loss became {loss} in epoch {epoch}: lower learning_rate")
+        raise RingpassError(
+            f"the loss became {loss} in epoch {epoch}: lower learning_rate, or train in float32"
+        )
     # By file: a threshold fitted to frames can lie where no mean of frames does.
     scores = file_scores(score_rows(state.detector, cache, val_rows)[["path", "label", "p_fake"]])
     labels, p_fake = scores["label"], scores["p_fake"]
