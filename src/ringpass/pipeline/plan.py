@@ -26,36 +26,34 @@ def check_parts(study: Study) -> None:
     """Check the names and options that only torch and timm know. Those that pass are remembered,
     since importing the two takes seconds."""
     code = code_digest("ringpass.models.detector")
-    for where, part, size in _parts(study.params):
-        passed = (
-            study.notes / "checked" / hash_value(where.rpartition(".")[2], repr(part), size, code)
-        )
+    for owner, kind, part, size in _parts(study.params):
+        passed = study.notes / "checked" / hash_value(kind, repr(part), size, code)
         if not passed.exists():
-            _check(f"params.yaml: {where}", part, size)
+            _check(kind, part, size, f"params.yaml: {owner}.{kind}")
             passed.parent.mkdir(parents=True, exist_ok=True)
             passed.touch()
 
 
-def _parts(params: Params) -> Iterator[tuple[str, Part, int]]:
-    """Each part, with the key that names it and the size of the crops that it will see."""
+def _parts(params: Params) -> Iterator[tuple[str, str, Part, int]]:
+    """Each part, with its section, its kind and the size of the crops that it will see."""
     for name, spectra in params.spectra.items():
-        yield f"spectra.{name}.representation", spectra.representation, params.crop_of(name).size
+        yield f"spectra.{name}", "representation", spectra.representation, params.crop_of(name).size
     for name, own in params.experiments.items():
         experiment = params.experiment(name)
         chosen = [("loss", experiment.loss), ("backbone", Part(name=experiment.backbone))]
-        for key, part in chosen + [("representation", part) for part in experiment.representation]:
-            owner = f"experiments.{name}" if key in own.model_fields_set else "train"
-            yield f"{owner}.{key}", part, params.crop_of(own.data).size
+        for kind, part in chosen + [("representation", part) for part in experiment.representation]:
+            owner = f"experiments.{name}" if kind in own.model_fields_set else "train"
+            yield owner, kind, part, params.crop_of(own.data).size
 
 
-def _check(where: str, part: Part, size: int) -> None:
+def _check(kind: str, part: Part, size: int, where: str) -> None:
     from ringpass.models.backbones import check_backbone
     from ringpass.models.losses import LOSSES
     from ringpass.spectra.representations import REPRESENTATIONS
 
-    if where.endswith("backbone"):
+    if kind == "backbone":
         check_backbone(part.name, where)
-    elif where.endswith("loss"):
+    elif kind == "loss":
         LOSSES.resolve(part, where)
     else:
         resolved = REPRESENTATIONS.resolve(part, where)
