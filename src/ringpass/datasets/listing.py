@@ -7,16 +7,22 @@ from ringpass.common.errors import RingpassError
 from ringpass.common.files import read_json, replacing
 from ringpass.common.hashing import hash_file, hash_value
 from ringpass.common.progress import progress
+from ringpass.datasets.selection import Selection
 from ringpass.media.kinds import is_media, walk
 
 Listing = dict[str, str | None]
 
 
-def list_folder(folder: Path, memory: Path | None = None) -> Listing:
+def list_folder(
+    folder: Path, memory: Path | None = None, selection: Selection | None = None
+) -> Listing:
     """With `memory`, a folder for notes, only files whose size or time changed are read again."""
-    notes = memory / f"{hash_value(str(folder.resolve()))}.json" if memory else None
+    selection = selection or Selection()
+    subject = hash_value(str(folder.resolve()), selection.include, selection.exclude)
+    notes = memory / f"{subject}.json" if memory else None
     known = read_json(notes) if notes and notes.exists() else {}
-    names, seen = walk(folder), {}
+    names = [name for name in walk(folder) if not is_media(name) or selection.takes(name)]
+    seen = {}
     for name in progress(list(filter(is_media, names)), f"listing {folder.name}", unit="file"):
         path = folder / name
         try:

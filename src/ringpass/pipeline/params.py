@@ -12,7 +12,8 @@ from ruamel.yaml.error import YAMLError
 from ringpass.common.errors import RingpassError, require_format
 from ringpass.common.settings import Part, Settings, suggest, validate
 from ringpass.datasets.crop_settings import ImageSettings
-from ringpass.datasets.settings import IndexSettings, SourceSettings
+from ringpass.datasets.settings import IndexSettings
+from ringpass.datasets.source_settings import SourceSettings
 from ringpass.faces.settings import FaceSettings
 from ringpass.models.settings import DetectorSettings
 from ringpass.synthesis.settings import SynthesisSettings

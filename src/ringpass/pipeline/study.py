@@ -10,7 +10,8 @@ from ringpass.common.errors import RingpassError
 from ringpass.common.hashing import hash_value
 from ringpass.common.settings import pick
 from ringpass.datasets.listing import Listing, list_folder
-from ringpass.datasets.settings import IndexSettings, SourceSettings
+from ringpass.datasets.settings import IndexSettings
+from ringpass.datasets.source_settings import SourceSettings
 from ringpass.pipeline.code import code_digest
 from ringpass.pipeline.graph import Stage, read_graph, upstream
 from ringpass.pipeline.params import load_params
@@ -94,6 +95,6 @@ class Study:
     def listing(self, dataset: str) -> Listing:
         if dataset not in self._listings:
             self._listings[dataset] = list_folder(
-                self.source_folder(dataset), self.notes / "hashes"
+                self.source_folder(dataset), self.notes / "hashes", self.params.datasets[dataset]
             )
         return self._listings[dataset]
