@@ -1,6 +1,6 @@
 # The graph, for DVC and Snakemake alike. What to run is in params.yaml.
 vars:
-  - {images: {}, faces: {}, synthesis: {}, spectra: {}} # params.yaml may leave these out
+  - {images: {}, faces: {}, synthesis: {}, spectra: {}, tests: {}} # params.yaml may leave these out
 
 stages:
   # Checks params.yaml, then writes a digest of each stage's settings, code and source files.
@@ -77,6 +77,18 @@ stages:
     do:
       cmd: ringpass stage evaluate@${key}
       deps: ["results/plan/evaluate@${key}", "results/models/${key}", "results/caches/${item.data}"]
+      outs:
+        - results/evaluations/${key}: {persist: true}
+
+  test:
+    foreach: ${tests}
+    do:
+      cmd: ringpass stage test@${key}
+      params: ["tests.${key}"]
+      deps:
+        - results/plan/test@${key}
+        - results/models/${item.experiment}
+        - results/caches/${item.data}
       outs:
         - results/evaluations/${key}: {persist: true}
 

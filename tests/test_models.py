@@ -3,6 +3,7 @@ import timm
 import torch
 
 from ringpass import RingpassError
+from ringpass.models.classical import FittedHead
 from ringpass.models.detector import Detector
 from ringpass.models.hardware import pick_device, pick_precision
 from ringpass.models.losses import LOSSES
@@ -18,8 +19,18 @@ def detector(size=96, pretrained=False, **settings):
     return Detector(DetectorSettings(**{"backbone": "test_resnet", **settings}), size, pretrained)
 
 
-@pytest.mark.parametrize("representation", [*REPRESENTATIONS.factories, ["rgb", "haar"]])
-@pytest.mark.parametrize("loss", LOSSES.factories)
+TRAINED_LOSSES = [
+    name for name, head in LOSSES.factories.items() if not issubclass(head, FittedHead)
+]
+
+
+@pytest.mark.parametrize(
+    ("representation", "loss"),
+    [
+        *((name, "softmax") for name in REPRESENTATIONS.factories),
+        *((["rgb", "haar"], name) for name in TRAINED_LOSSES),
+    ],
+)
 def test_every_representation_and_loss_trains_every_parameter(representation, loss):
     model = detector(representation=representation, loss=loss)
     model.head(model(pixels()), torch.tensor([0, 0, 1, 1])).backward()

@@ -6,8 +6,8 @@ import pytest
 
 from ringpass import RingpassError
 from ringpass.pipeline import params as schema
+from ringpass.pipeline.loading import load_params
 from ringpass.pipeline.new_study import create_study, profiles
-from ringpass.pipeline.params import load_params
 from ringpass.pipeline.plan import check_parts
 from ringpass.pipeline.study import Study
 
@@ -96,7 +96,7 @@ def test_a_byte_order_mark_and_crlf_change_nothing(tmp_path):
 def test_an_experiment_inherits_what_it_does_not_set(demo):
     params = Study(demo, {"train": {"learning_rate": 0.5, "seed": 7}}).params
     experiment = params.experiment("bihpf")
-    assert (experiment.seed, experiment.learning_rate) == (7, 1e-3)
+    assert (experiment.seed, experiment.learning_rate) == ([7], 1e-3)
     assert [part.name for part in experiment.representation] == ["bihpf"]
 
 

@@ -22,6 +22,7 @@ BIHPF = DetectorSettings(
     backbone="test_resnet", representation={"name": "bihpf", "sigma": 0.08, "cutoff": 5}
 )
 RING = DetectorSettings(backbone="test_resnet", representation=["rgb", "haar"], loss="ring")
+CENTER_AND_MAP = DetectorSettings(backbone="test_resnet", loss="center", compression_map={})
 SMALL = {
     "pretrained": False,
     "epochs": 3,
@@ -97,6 +98,11 @@ def test_the_rate_warms_up_then_falls_to_nothing():
     assert rates == pytest.approx([0.1, 1, 0.5, 0], abs=1e-3)
 
 
+def test_the_step_schedule_is_the_ring_loss_papers():
+    settings = TrainSettings(learning_rate=1, warmup_share=0, schedule="step")
+    assert [learning_rate_at(step, 60_000, settings) for step in (0, 39_999, 40_000)] == [1, 1, 0.5]
+
+
 def test_the_seed_decides_the_weights(textures, tmp_path):
     first, again, other = (
         fit(textures, tmp_path / n, seed=s) for n, s in zip("abc", (1, 1, 2), strict=True)
@@ -105,13 +111,16 @@ def test_the_seed_decides_the_weights(textures, tmp_path):
     assert not same_weights(first, other)
 
 
-@pytest.mark.parametrize("optimizer", ["adamw", "sgd"])
+@pytest.mark.parametrize(
+    ("optimizer", "architecture"), [("adamw", RING), ("sgd", RING), ("adamw", CENTER_AND_MAP)]
+)
 @pytest.mark.parametrize("stop_at", [4, 6])  # at the end of an epoch, and within one
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
 def test_a_resumed_run_ends_as_an_unbroken_one(
-    textures, tmp_path, monkeypatch, optimizer, stop_at, device
+    textures, tmp_path, monkeypatch, optimizer, architecture, stop_at, device
 ):
     settings = {"optimizer": optimizer, "augment": {"flip": 0.5, "jpeg": 0.5}, "device": device}
+    settings["architecture"] = architecture
     monkeypatch.setattr(torch.backends.cudnn, "deterministic", True)
     unbroken, steps_taken = fit(textures, tmp_path / "a", **settings), []
 
@@ -163,7 +172,7 @@ def test_batches_are_balanced_and_use_up_each_class_before_repeating_it():
     assert sorted(drawn[:, 2:].ravel()) == list(range(3, 15))
 
 
-@pytest.mark.parametrize("kind", AugmentSettings.model_fields)
+@pytest.mark.parametrize("kind", sorted(AugmentSettings.model_fields.keys() - {"max_blur_sigma"}))
 def test_each_augmentation_changes_the_pixels_but_not_their_form(kind):
     changed = augment(portrait(), AugmentSettings(**{kind: 1}), np.random.default_rng(0))
     assert (changed.shape, changed.dtype) == (portrait().shape, np.uint8)

@@ -87,6 +87,16 @@ use rule download as evaluate with:
     threads: workflow.cores
 
 
+use rule download as test with:
+    input:
+        schedule.inputs("test"),
+    output:
+        touch(schedule.marker("test@{name}")),
+    log:
+        "results/logs/test@{name}.log",
+    threads: workflow.cores
+
+
 use rule download as report with:
     input:
         schedule.inputs("report"),

@@ -14,7 +14,7 @@ from ringpass.pipeline.new_study import create_study, profiles
 def init(
     folder: Annotated[Path, Argument(metavar="DIR")],
     profile: Annotated[str, Option(help=f"One of {', '.join(profiles())}.")] = "demo",
-    data: Annotated[Path | None, Option(help="A folder of real and fake files.")] = None,
+    data: Annotated[Path | None, Option(help="The folder of your copy of the data.")] = None,
 ) -> None:
     """Make a study folder, ready for DVC and Snakemake."""
     create_study(folder, profile, data)
@@ -31,7 +31,8 @@ def plan() -> None:
     use_copied_source()
     study = Study(Path.cwd())
     write_plan(study)
-    print(f"params.yaml is valid: {len(study.needed)} stages")
+    models = sum(name.startswith("train@") for name in study.needed)
+    print(f"params.yaml is valid: {len(study.needed)} stages, {models} of them training")
 
 
 def stage(

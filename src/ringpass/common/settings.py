@@ -2,14 +2,24 @@
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import PydanticCustomError
 
 from ringpass.common.errors import RingpassError
 
 Model = TypeVar("Model", bound=BaseModel)
+Item = TypeVar("Item")
+
+
+def _listed(given: Any) -> Any:
+    return given if isinstance(given, list | tuple) else [given]
+
+
+# A list, or its only item.
+Several = Annotated[list[Item], BeforeValidator(_listed)]
+OneOrMore = Annotated[list[Item], BeforeValidator(_listed), Field(min_length=1)]
 
 
 class Settings(BaseModel):

@@ -1,10 +1,14 @@
 """Every figure of an experiment, computed from its table of test scores."""
 
+from collections.abc import Callable
+from statistics import mean, stdev
 from typing import Any
 
 import pandas as pd
 
-from ringpass.datasets.labels import CLASS_NAMES, FAKE, REAL, from_video
+from ringpass.datasets.domains import against_reals
+from ringpass.datasets.labels import CLASS_NAMES, FAKE, from_video
+from ringpass.evaluation.settings import ORIGINAL
 from ringpass.models.card import Card
 from ringpass.scoring.metrics import Metrics, compute_metrics, file_scores
 
@@ -12,16 +16,42 @@ RESULTS_FORMAT = 1
 
 
 def summarize(scores: pd.DataFrame, cards: list[Card], skipped: pd.DataFrame) -> dict[str, Any]:
-    """With several folds, `test` pools the scores, each judged by its own fold's threshold."""
-    result: dict[str, Any] = {"format": RESULTS_FORMAT, "test": measure(scores)}
-    if len(cards) > 1:
-        result["folds"] = [measure(fold) for _, fold in scores.groupby("fold")]
-    if "radius" in cards[0].learned:
-        result["ring"] = _ring(file_scores(scores), cards)
+    """With several seeds, each figure is their mean, and `spread` their standard deviation."""
+    seeds = {
+        str(seed): _one_seed(rows, [card for card in cards if card.training["seed"] == seed])
+        for seed, rows in scores.groupby("seed", sort=False)
+    }
+    result: dict[str, Any] = {"format": RESULTS_FORMAT, **_across(list(seeds.values()), mean)}
+    if len(seeds) > 1:
+        result |= {"spread": _across(list(seeds.values()), stdev), "seeds": seeds}
     named = skipped.assign(label=skipped["label"].map(dict(enumerate(CLASS_NAMES))))
     result["skipped"] = named[["path", "label", "split", "status", "reason"]].to_dict("records")
     result["models"] = [card.model_dump(exclude={"history"}) for card in cards]
     return result
+
+
+def _one_seed(scores: pd.DataFrame, cards: list[Card]) -> dict[str, Any]:
+    """With several folds, `test` pools the scores, each judged by its own fold's threshold."""
+    changed = dict(iter(scores.groupby("change", sort=False)))
+    scores = changed.pop(ORIGINAL)
+    result: dict[str, Any] = {"test": measure(scores)}
+    if changed:
+        result["changes"] = {name: measure(rows) for name, rows in changed.items()}
+    if len(cards) > 1:
+        result["folds"] = [measure(fold) for _, fold in scores.groupby("fold")]
+    if "radius" in cards[0].learned:
+        result["ring"] = _ring(file_scores(scores), cards)
+    return result
+
+
+def _across(trees: list[Any], combine: Callable[[list[float]], float]) -> Any:
+    """Combine trees of one shape, leaf by leaf. Counts and None are the same in each."""
+    first = trees[0]
+    if isinstance(first, dict):
+        return {key: _across([tree[key] for tree in trees], combine) for key in first}
+    if isinstance(first, list):
+        return [_across(list(items), combine) for items in zip(*trees, strict=True)]
+    return combine(trees) if isinstance(first, float) else first
 
 
 def measure(scores: pd.DataFrame) -> dict[str, Any]:
@@ -30,7 +60,7 @@ def measure(scores: pd.DataFrame) -> dict[str, Any]:
         level: {
             "all": _metrics(table),
             "domains": {name: _metrics(rows) for name, rows in domains(table).items()},
-            "subsets": {name: _metrics(rows) for name, rows in _subsets(table).items()},
+            "subsets": {name: _metrics(rows) for name, rows in subsets(table).items()},
         }
         for level, table in levels(scores).items()
     }
@@ -51,18 +81,11 @@ def levels(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def domains(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Each domain's fakes against its own reals or, if it has none, against the shared ones."""
-    is_real, fake_domains = scores["label"] == REAL, scores["domain"][scores["label"] == FAKE]
-    shared = is_real & ~scores["domain"].isin(fake_domains)
-    tables = {}
-    for name in sorted(fake_domains.unique()):
-        own = scores["domain"] == name
-        reals = own & is_real if (own & is_real).any() else shared if shared.any() else is_real
-        tables[name] = scores[own | reals]
-    return tables
+    names = sorted(scores["domain"][scores["label"] == FAKE].unique())
+    return {name: against_reals(scores, scores["domain"] == name) for name in names}
 
 
-def _subsets(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
+def subsets(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """`codec_matched`: the groups whose reals and fakes share one codec, if only some do."""
     groups = scores.groupby("group")
     paired = groups["label"].transform("nunique") == 2

@@ -1,4 +1,4 @@
-"""Any timm model, as a source of embeddings or of feature maps."""
+"""A registered network or any timm model, as a source of embeddings or of feature maps."""
 
 import math
 from typing import Any
@@ -7,19 +7,26 @@ import timm
 from torch import Tensor
 
 from ringpass.common.errors import RingpassError
-from ringpass.common.settings import suggest
+from ringpass.common.settings import Part, suggest
+from ringpass.models.networks import NETWORKS, Shape
 
 
 def check_backbone(name: str, where: str = "backbone") -> None:
-    tagged = timm.list_pretrained() if "." in name else timm.list_models()
-    if name not in tagged:
+    known = [*NETWORKS.factories, *(timm.list_pretrained() if "." in name else timm.list_models())]
+    if name not in known:
         raise RingpassError(
-            f"{where}: timm has no model called {name!r}; {suggest(name, tagged, 5)}"
+            f"{where}: timm has no model called {name!r}; {suggest(name, known, 5)}"
         )
 
 
-def create_backbone(name: str, channels: int, size: int, pretrained: bool) -> Any:
+def create_backbone(name: str, shape: Shape, pretrained: bool) -> Any:
+    if name in NETWORKS.factories:
+        network = NETWORKS.build(Part(name=name), shape)
+        if pretrained:
+            network.load_pretrained()
+        return network
     check_backbone(name)
+    channels, size, _ = shape
     config = timm.get_pretrained_cfg(name)
     options: dict[str, Any] = {"img_size": size} if config and config.fixed_input_size else {}
     try:

@@ -36,6 +36,13 @@ def read_card(bundle: Path) -> Card:
     return validate(Card, card, str(path))
 
 
-def fold_bundle(folder: Path, fold: int) -> Path:
-    """An experiment's folder is the bundle of its first fold, and holds the others."""
-    return folder / f"fold-{fold + 1}" if fold else folder
+def find_bundles(folder: Path) -> dict[Path, Card]:
+    """An experiment's folder is the bundle of its first seed and fold, and holds the others."""
+    cards = {path.parent: read_card(path.parent) for path in folder.rglob(CARD)}
+    first = read_card(folder).training["seed"]
+
+    def order(bundle: Path) -> tuple[bool, int, int]:
+        seed = cards[bundle].training["seed"]
+        return seed != first, seed, cards[bundle].provenance["fold"]
+
+    return {bundle: cards[bundle] for bundle in sorted(cards, key=order)}

@@ -6,8 +6,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ringpass.common.errors import RingpassError
 from ringpass.common.settings import Part
 from ringpass.models.backbones import create_backbone, feature_map
+from ringpass.models.classical import FittedHead
+from ringpass.models.compression_map import CompressionMap
 from ringpass.models.losses import LOSSES
 from ringpass.models.settings import DetectorSettings
 from ringpass.spectra.representations import REPRESENTATIONS
@@ -27,13 +30,17 @@ class Branch(nn.Module):
         self.register_buffer("mean", torch.zeros(shape))
         self.register_buffer("deviation", torch.ones(shape))
         self.side = height
-        self.backbone = create_backbone(settings.backbone, channels, height, pretrained)
+        self.backbone = create_backbone(settings.backbone, (channels, height, width), pretrained)
 
     def represent(self, batch: Tensor) -> Tensor:
-        """From uint8 pixels, or from the float16 values that a spectra cache holds of them."""
+        """From uint8 pixels, the float16 values that a spectra cache holds of them, or float32
+        images (N, 3, H, W), which keep their gradient."""
         with torch.autocast(batch.device.type, enabled=False):
-            stored = self.representation.encode(batch) if batch.dtype == torch.uint8 else batch
-            return self.representation.decode(stored)
+            if batch.dtype == torch.uint8:
+                batch = self.representation.encode(batch)
+            elif batch.dtype == torch.float32:
+                batch = self.representation.transform(batch)
+            return self.representation.decode(batch)
 
     def inputs(self, batch: Tensor) -> Tensor:
         standardized = (self.represent(batch) - self.mean) / self.deviation
@@ -64,13 +71,17 @@ class Detector(nn.Module):
         for number, branch in enumerate(self.branches):
             self.add_module(f"branch{number}", branch)
         backbone = self.branches[0].backbone
-        dim = backbone.head_hidden_size
+        self.dim = getattr(backbone, "head_hidden_size", backbone.num_features)
         self.fusion = None
         if len(self.branches) > 1:
-            dim = settings.embedding_dim
-            pointwise = nn.Conv2d(len(self.branches) * backbone.num_features, dim, 1, bias=False)
-            self.fusion = nn.Sequential(pointwise, nn.BatchNorm2d(dim), nn.ReLU())
-        self.head = LOSSES.build(settings.loss, dim)
+            self.dim = settings.embedding_dim
+            width = sum(branch.backbone.num_features for branch in self.branches)
+            pointwise = nn.Conv2d(width, self.dim, 1, bias=False)
+            self.fusion = nn.Sequential(pointwise, nn.BatchNorm2d(self.dim), nn.ReLU())
+        self.head = LOSSES.build(settings.loss, self.dim)
+        self.compression = None
+        if wanted := settings.compression_map:
+            self.compression = CompressionMap(size, wanted.temperature, wanted.initial)
 
     def forward(self, batch: Tensor) -> Tensor:
         return self.embed(self.inputs(batch))
@@ -88,6 +99,10 @@ class Detector(nn.Module):
         joined = torch.cat([functional.interpolate(features.float(), size) for features in maps], 1)
         with torch.autocast(joined.device.type, enabled=False):  # the ring loss reads its norm
             return self.fusion(joined).mean((2, 3))
+
+    def classifier_parameters(self) -> list[Tensor]:
+        """All but the compression map's, which works against them."""
+        return [p for name, p in self.named_parameters() if not name.startswith("compression.")]
 
     def place(self, device: torch.device) -> "Detector":
         return self.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -110,3 +125,13 @@ def resolve_detector(settings: DetectorSettings) -> DetectorSettings:
     return settings.model_copy(
         update={"representation": parts, "loss": LOSSES.resolve(settings.loss)}
     )
+
+
+def check_combination(settings: DetectorSettings, where: str) -> None:
+    """A fusion or a compression map would keep its random start under a head that is fitted."""
+    fitted = isinstance(LOSSES.build(settings.loss, 1), FittedHead)
+    if fitted and (len(settings.representation) > 1 or settings.compression_map):
+        raise RingpassError(
+            f"{where}: {settings.loss.name} trains no network, so it takes one representation "
+            "and no compression_map"
+        )

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 
 from torch import Tensor, nn
+from torch.nn import functional
 
 
 class Head(nn.Module, ABC):
@@ -15,3 +16,9 @@ class Head(nn.Module, ABC):
     def learned_values(self) -> dict[str, float]:
         """Scalars worth a curve and a line in the model's card."""
         return {}
+
+
+def class_means(values: Tensor, labels: Tensor) -> Tensor:
+    """(N, D) to (2, D). A class that the batch lacks gives 0."""
+    is_label = functional.one_hot(labels, 2).bool()[:, :, None]
+    return (values[:, None] * is_label).sum(0) / is_label.sum(0).clamp(min=1)

@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeFloat
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ringpass.models.head import Head
+from ringpass.models.head import Head, class_means
 
 
 class ConcentricRingLoss(Head):
@@ -42,13 +42,11 @@ class ConcentricRingLoss(Head):
         logits = torch.where(is_label, self._with_margin(logits, norms[:, None]), logits)
         angular = functional.cross_entropy(logits, labels)
 
-        # The paper prints (n - r1 + M)^2 for fakes; its text and figure put them at r1 + M.
-        errors = (norms - self.radius - self.margin * labels) ** 2
-        class_means = (errors[:, None] * is_label).sum(0) / is_label.sum(0).clamp(min=1)
-        return angular + self.euclidean_weight * class_means.sum()
+        euclidean = euclidean_loss(norms, labels, self.radius, self.margin)
+        return angular + self.euclidean_weight * euclidean
 
     def learned_values(self) -> dict[str, float]:
-        return {"radius": self.radius.item(), "outer_radius": self.radius.item() + self.margin}
+        return radii(self.radius, self.margin) if self.euclidean_weight else {}
 
     def _with_margin(self, n_cos: Tensor, norms: Tensor) -> Tensor:
         """n cos(theta + beta), by the sum rule: acos has no finite gradient at cos = +-1."""
@@ -57,6 +55,15 @@ class ConcentricRingLoss(Head):
         # Past theta + beta = pi the cosine would rise again; go on falling from where it stood.
         falling = n_cos - norms * (1 - math.cos(self.beta))
         return torch.where(n_cos >= -norms * math.cos(self.beta), turned, falling)
+
+
+def euclidean_loss(norms: Tensor, labels: Tensor, radius: Tensor, margin: float) -> Tensor:
+    # The paper prints (n - r1 + M)^2 for fakes; its text and figure put them at r1 + M.
+    return class_means((norms - radius - margin * labels)[:, None] ** 2, labels).sum()
+
+
+def radii(radius: Tensor, margin: float) -> dict[str, float]:
+    return {"radius": radius.item(), "outer_radius": radius.item() + margin}
 
 
 def _at_least_float32(values: Tensor) -> Tensor:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ringpass.pipeline.params import Params, read_yaml
+from ringpass.pipeline.loading import read_yaml
+from ringpass.pipeline.params import Params
 
 PLAN = "plan"  # DVC's first stage; Snakemake does its work as it reads the Snakefile
 

@@ -40,9 +40,13 @@ class Job:
         return self.study.recipe(self.stage)
 
     @property
+    def code(self) -> str:
+        return self.study.code(self.stage)
+
+    @property
     def inputs(self) -> list[Path]:
         """In the order of the stage's `deps`."""
-        return [self.study.output(name) for name in self.stage.inputs]
+        return [self.study.output(name) for name in self.study.inputs(self.stage)]
 
     @property
     def input_hash(self) -> str:
@@ -59,9 +63,9 @@ def run_stage(study: Study, name: str, threads: int, force: bool = False) -> Non
     if name not in study.graph:
         raise RingpassError(f"there is no stage {name!r}; {suggest(name, study.graph)}")
     stage, output = study.graph[name], study.output(name)
-    if name not in study.needed:
+    if name in study.skipped:
         output.mkdir(parents=True, exist_ok=True)  # DVC wants every output to exist
-        say(f"{name} is skipped: no experiment uses it")
+        say(f"{name} is skipped: {study.skipped[name]}")
         return
     # Beside the outputs, so that moving one into place is a rename.
     scratch = study.root / "results" / ".scratch" / name
@@ -70,7 +74,7 @@ def run_stage(study: Study, name: str, threads: int, force: bool = False) -> Non
             say(f"{name} is up to date (to redo it: ringpass stage {name} --force)")
             return
         if (key := study.key(stage)) is None:
-            missing = next(n for n in stage.inputs if read_stamp(study.output(n)) is None)
+            missing = next(n for n in study.inputs(stage) if read_stamp(study.output(n)) is None)
             raise RingpassError(
                 f"{name} needs {missing}: run `dvc repro` or `snakemake --cores all`"
             )

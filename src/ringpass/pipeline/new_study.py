@@ -1,6 +1,7 @@
 """Making a study folder that is ready for both tools."""
 
 import json
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -17,7 +18,7 @@ _REAL_NAMES = {
     "dvc-gitignore": ".dvc/.gitignore",
     "gitignore": ".gitignore",
 }
-_DATA_LINE = "path: data"
+_DATA_LINE = re.compile(r"path: data\b|builtin: forensynths(?=\n)")  # what --data replaces
 
 
 def profiles() -> list[str]:
@@ -52,7 +53,7 @@ def _params(folder: Path, profile: str, data: Path | None) -> str:
     text = (_TEMPLATE / "params" / f"{profile}.yaml").read_text(encoding="utf-8")
     if data is None:
         return text
-    if _DATA_LINE not in text:
+    if not _DATA_LINE.search(text):
         raise RingpassError(
             f"{profile} brings its own data: add --profile images or --profile videos"
         )
@@ -62,7 +63,7 @@ def _params(folder: Path, profile: str, data: Path | None) -> str:
     if folder.is_relative_to(data):
         raise RingpassError("--data holds the study's folder: keep the study outside the data")
     path = data.relative_to(folder) if data.is_relative_to(folder) else data
-    return text.replace(_DATA_LINE, f"path: {json.dumps(str(path), ensure_ascii=False)}")
+    return _DATA_LINE.sub(lambda _: f"path: {json.dumps(str(path), ensure_ascii=False)}", text)
 
 
 def _commit(folder: Path, names: list[str]) -> None:

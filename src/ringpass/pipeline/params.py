@@ -1,23 +1,20 @@
-"""The schema of params.yaml, and reading it."""
+"""The schema of params.yaml."""
 
 import re
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveInt
 
-from ringpass.common.errors import RingpassError, require_format
-from ringpass.common.settings import Part, Settings, suggest, validate
+from ringpass.common.settings import OneOrMore, Part, Settings, Several
 from ringpass.datasets.crop_settings import ImageSettings
 from ringpass.datasets.settings import IndexSettings
 from ringpass.datasets.source_settings import SourceSettings
+from ringpass.evaluation.settings import TestSettings
 from ringpass.faces.settings import FaceSettings
 from ringpass.models.settings import DetectorSettings
+from ringpass.report.settings import Figure, Table
 from ringpass.synthesis.settings import SynthesisSettings
-from ringpass.training.settings import AugmentSettings, TrainSettings
+from ringpass.training.settings import TrainSettings
 
 PARAMS_FORMAT = 1
 
@@ -29,11 +26,17 @@ def _check_name(name: str) -> str:
     return name
 
 
+def _distinct(seeds: list[int]) -> list[int]:
+    if len(set(seeds)) < len(seeds):
+        raise ValueError("should name each seed once")
+    return seeds
+
+
 Name = Annotated[str, BeforeValidator(str), AfterValidator(_check_name)]
 
 
 class Dataset(SourceSettings, IndexSettings):
-    pass
+    optional: bool = False  # while its folder is missing, skip all that needs it
 
 
 class Images(ImageSettings):
@@ -54,16 +57,25 @@ class Spectra(Settings):
 
 
 class Training(DetectorSettings, TrainSettings):
+    seed: Annotated[OneOrMore[NonNegativeInt], AfterValidator(_distinct)] = Field(default=[0])  # type: ignore[assignment]
     folds: PositiveInt = 1
+    domains: Several[str] = Field(default=[])  # to train and validate on; none is all
 
 
 class Experiment(Training):
+    data: str
+    like: str | None = None  # an experiment whose settings it starts from
+
+
+class Test(TestSettings):
+    experiment: str
     data: str
 
 
 class Report(Settings):
     title: str = "ringpass report"
     note: str = ""
+    only: Several[str] | None = None  # the tables and figures to run for
 
 
 class Params(Settings):
@@ -75,105 +87,41 @@ class Params(Settings):
     spectra: dict[Name, Spectra] = Field({})
     train: Training
     experiments: dict[Name, Experiment]
+    tests: dict[Name, Test] = Field({})
+    tables: dict[Name, Table] = Field({})
+    figures: dict[Name, Figure] = Field({})
     report: Report = Report()
 
     @property
     def caches(self) -> dict[str, Images | Faces | Synthesis | Spectra]:
         return {**self.images, **self.faces, **self.synthesis, **self.spectra}
 
+    @property
+    def evaluations(self) -> dict[str, Experiment | Test]:
+        return {**self.experiments, **self.tests}
+
+    @property
+    def exhibits(self) -> dict[str, Table | Figure]:
+        return {**self.tables, **self.figures}
+
     def experiment(self, name: str) -> Experiment:
-        """With what it inherits: any key of `train` that it lacks, and a cache's representation."""
-        own = self.experiments[name]
-        values = dict(self.train) | {key: getattr(own, key) for key in own.model_fields_set}
-        if own.data in self.spectra:
-            values["representation"] = [self.spectra[own.data].representation]
+        """With what it inherits: from the one it is `like`, then `train`; and from a cache, its
+        representation."""
+        values = dict(self.train)
+        for own in reversed(self.lineage(name).values()):
+            values |= {key: getattr(own, key) for key in own.model_fields_set - {"like"}}
+        if values["data"] in self.spectra:
+            values["representation"] = [self.spectra[values["data"]].representation]
         return Experiment(**values)
+
+    def lineage(self, name: str) -> dict[str, Experiment]:
+        """An experiment, the one that it is like, and so on."""
+        own = self.experiments[name]
+        return {name: own} | (self.lineage(own.like) if own.like else {})
+
+    def pixels_of(self, cache: str) -> str:
+        return self.spectra[cache].data if cache in self.spectra else cache
 
     def crop_of(self, cache: str) -> Images | Faces:
         settings = self.caches[cache]
         return settings if isinstance(settings, Images | Faces) else self.crop_of(settings.data)
-
-
-def read_yaml(path: Path) -> dict[str, Any]:
-    """As YAML 1.2, like DVC: there 1e-4 is a number."""
-    try:
-        document = YAML(typ="safe", pure=True).load(path.read_text(encoding="utf-8"))
-    except FileNotFoundError:
-        raise RingpassError(
-            f"there is no {path.name} here: go to a study, or make one with `ringpass init`"
-        ) from None
-    except UnicodeDecodeError:
-        raise RingpassError(f"{path.name} is not UTF-8 text: save it as UTF-8") from None
-    except YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        problem = " ".join(str(getattr(error, "problem", error)).split())
-        raise RingpassError(
-            f"{path.name}{f', line {mark.line + 1}' if mark else ''}: {problem}"
-        ) from None
-    if not isinstance(document, dict):
-        raise RingpassError(f"{path.name} should hold `key: value` lines")
-    return document
-
-
-def load_params(path: Path, overrides: Mapping[str, Any]) -> Params:
-    given = _merged(read_yaml(path), overrides)
-    if isinstance(given.get("version"), int):
-        require_format(given["version"], PARAMS_FORMAT, path.name)
-    try:
-        params = validate(Params, given)
-        _check_caches(params)
-        _check_experiments(params)
-    except RingpassError as error:
-        raise RingpassError(f"{path.name}: {error}") from None
-    return params
-
-
-def _merged(base: Any, overrides: Any) -> Any:
-    if not (isinstance(base, Mapping) and isinstance(overrides, Mapping)):
-        return overrides
-    return {**base, **{key: _merged(base.get(key), value) for key, value in overrides.items()}}
-
-
-def _refer(key: str, name: str, choices: Mapping[str, object], what: str) -> None:
-    if name not in choices:
-        raise RingpassError(f"{key}: {name!r} is not {what}; {suggest(name, choices)}")
-
-
-def _check_caches(params: Params) -> None:
-    sections: dict[str, str] = {}
-    for section in ("images", "faces", "synthesis", "spectra"):
-        for name in getattr(params, section):
-            if sections.setdefault(name, section) != section:
-                raise RingpassError(f"{section}.{name}: {sections[name]} has that name; rename one")
-
-    crops: dict[str, Images | Faces] = {**params.images, **params.faces}
-    for name, crop in crops.items():
-        _refer(f"{sections[name]}.{name}.dataset", crop.dataset, params.datasets, "in datasets")
-    for name, synthesis in params.synthesis.items():
-        key = f"synthesis.{name}.data"
-        if synthesis.method == "self_blend":
-            _refer(key, synthesis.data, params.faces, "in faces, which self_blend needs")
-        _refer(key, synthesis.data, crops, "in images or faces")
-    pixels = {**crops, **params.synthesis}
-    for name, spectra in params.spectra.items():
-        _refer(f"spectra.{name}.data", spectra.data, pixels, "in images, faces or synthesis")
-
-
-def _check_experiments(params: Params) -> None:
-    if not params.experiments:
-        raise RingpassError("experiments: is empty; add one")
-    for name, own in params.experiments.items():
-        key = f"experiments.{name}"
-        _refer(f"{key}.data", own.data, params.caches, "in images, faces, synthesis or spectra")
-        experiment, pixels = params.experiment(name), own.data
-        if spectra := params.spectra.get(own.data):
-            pixels = spectra.data
-            remedy = f"use `data: {pixels}` and give the experiment its representation"
-            if "representation" in own.model_fields_set:
-                raise RingpassError(f"{key}.representation: {own.data} has one already; {remedy}")
-            if experiment.augment != AugmentSettings():
-                raise RingpassError(f"{key}.augment: needs pixels, not spectra; {remedy}")
-        if experiment.folds > 1 and getattr(params.caches[pixels], "method", None) == "upconv":
-            raise RingpassError(
-                f"{key}.folds: upconv fakes are fitted to one training split; use `folds: 1`"
-            )

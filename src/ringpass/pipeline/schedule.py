@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ringpass.common.errors import RingpassError
-from ringpass.pipeline.plan import check_parts
+from ringpass.pipeline.plan import check_parts, tell_of_absent_data
 from ringpass.pipeline.study import Study
 
 _MARKERS = "results/done"
@@ -27,6 +27,7 @@ class Schedule:
             self.study = Study(Path.cwd(), config)
             if workflow.is_main_process:
                 check_parts(self.study)
+                tell_of_absent_data(self.study)
                 self._update_markers()
         except RingpassError as error:
             sys.exit(f"error: {error}")
@@ -37,7 +38,7 @@ class Schedule:
     def inputs(self, kind: str) -> Callable[[Any], list[str]]:
         def markers(wildcards: Any) -> list[str]:
             stage = self.study.graph["@".join([kind, *wildcards])]
-            return [self.marker(name) for name in stage.inputs]
+            return [self.marker(name) for name in self.study.inputs(stage)]
 
         return markers
 
@@ -55,13 +56,10 @@ class Schedule:
 
     def _update_markers(self) -> None:
         Path(_MARKERS).mkdir(parents=True, exist_ok=True)
-        current: set[str] = set()
-        now = time.time() - 1
-        for name, stage in self.study.graph.items():
+        current, now = self.study.settled(self.study.graph), time.time() - 1
+        for name in self.study.graph:
             marker = Path(self.marker(name))
-            ready = name in self.study.needed and current.issuperset(stage.inputs)
-            if ready and self.study.is_current(stage):
-                current.add(name)
+            if name in current:
                 marker.touch()
                 os.utime(marker, (now, now))
             else:

@@ -1,21 +1,26 @@
 """A study folder: its parameters, its graph, and whether each stage is up to date."""
 
 import os
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from ringpass.common.errors import RingpassError
 from ringpass.common.hashing import hash_value
 from ringpass.common.settings import pick
+from ringpass.datasets.access import how_to_get
 from ringpass.datasets.listing import Listing, list_folder
 from ringpass.datasets.settings import IndexSettings
 from ringpass.datasets.source_settings import SourceSettings
+from ringpass.evaluation.settings import TestSettings
+from ringpass.media.kinds import is_media, walk
 from ringpass.pipeline.code import code_digest
 from ringpass.pipeline.graph import Stage, read_graph, upstream
-from ringpass.pipeline.params import load_params
+from ringpass.pipeline.loading import load_params
+from ringpass.pipeline.params import Dataset
 from ringpass.pipeline.stamps import read_stamp
+from ringpass.report.settings import EMBEDDING_PLOTS
 
 
 def study_home(root: Path) -> Path:
@@ -32,11 +37,65 @@ class Study:
         self.params = load_params(self.root / "params.yaml", overrides or {})
         self.graph = read_graph(self.root / "dvc.yaml", self.params)
         self._listings: dict[str, Listing] = {}
+        self.evaluations = {
+            name: f"{'test' if name in self.params.tests else 'evaluate'}@{name}"
+            for name in self.params.evaluations
+        }
+        if not self.graph.keys() >= set(self.evaluations.values()):
+            raise RingpassError(
+                "dvc.yaml has no stage for `tests`: copy dvc.yaml and workflow/ from a new study"
+            )
 
     @cached_property
+    def absent(self) -> dict[str, str]:
+        """The datasets whose folder is not there yet, each with what to do about it."""
+        return {
+            name: message
+            for name, dataset in self.params.datasets.items()
+            if dataset.path and (message := absence(name, dataset, self._folder(dataset.path)))
+        }
+
+    @cached_property
+    def skipped(self) -> dict[str, str]:
+        """The stages that a run leaves alone, each with the reason."""
+        only, exhibits = self.params.report.only, self.params.exhibits
+        asked = {name for exhibit in only or () for name in exhibits[exhibit].evaluations}
+        reasons, needed = dict.fromkeys(self.graph, "no experiment uses it"), {"report"}
+        lacking = {
+            f"download@{name}": message
+            for name, message in self.absent.items()
+            if self.params.datasets[name].optional
+        }
+        for name, stage in self.evaluations.items():
+            stages = upstream(self.graph, stage)
+            if blocked := sorted(stages & lacking.keys()):
+                reasons |= dict.fromkeys(stages, lacking[blocked[0]])
+            elif only is not None and name not in asked:
+                reasons |= dict.fromkeys(stages, "report.only leaves it out")
+            else:
+                needed |= stages
+        return {name: reason for name, reason in reasons.items() if name not in needed}
+
+    @property
     def needed(self) -> set[str]:
-        """The stages that some experiment uses."""
-        return upstream(self.graph, "report")
+        return self.graph.keys() - self.skipped.keys()
+
+    def inputs(self, stage: Stage) -> list[str]:
+        """Of a skipped evaluation, the report takes only what an earlier run left up to date."""
+        if stage.kind != "report":
+            return list(stage.inputs)
+        settled = self.settled(name for name in stage.inputs if name in self.skipped)
+        return [name for name in stage.inputs if name not in self.skipped or name in settled]
+
+    def settled(self, names: Iterable[str]) -> set[str]:
+        """Those of these stages that are up to date, as is all that they need."""
+
+        @cache
+        def is_settled(name: str) -> bool:
+            stage = self.graph[name]
+            return self.is_current(stage) and all(map(is_settled, self.inputs(stage)))
+
+        return set(filter(is_settled, names))
 
     def output(self, stage: str) -> Path:
         return self.root / self.graph[stage].output
@@ -56,41 +115,72 @@ class Study:
                 dataset = params.datasets[params.crop_of(experiment.data).dataset]
                 splitting = {"val_share", "split_seed"} if experiment.folds > 1 else set()
                 return experiment.model_dump() | dataset.model_dump(include=splitting)
+            case "evaluate" | "test":
+                return self._evaluation_settings(name)
             case "report":
-                return params.report.model_dump() | {"experiments": list(params.experiments)}
+                return self._report_settings(stage)
         return {}
+
+    def _evaluation_settings(self, name: str) -> dict[str, Any]:
+        params = self.params
+        test = params.tests.get(name)
+        trained_on = params.experiments[test.experiment if test else name].data
+        return pick(TestSettings, dict(test or TestSettings())).model_dump() | {
+            "own_data": test is None or test.data == params.pixels_of(trained_on),
+            "embeddings": any(
+                name in figure.evaluations and set(figure.plots) & set(EMBEDDING_PLOTS)
+                for figure in params.figures.values()
+            ),
+        }
+
+    def _report_settings(self, stage: Stage) -> dict[str, Any]:
+        """As lists and text, since order matters here and a hash ignores that of keys."""
+        params, present = self.params, self.inputs(stage)
+        return params.report.model_dump(exclude={"only"}) | {
+            "evaluations": [
+                (name, params.evaluations[name].data, "" if own in present else self.skipped[own])
+                for name, own in self.evaluations.items()
+            ],
+            "tables": [(name, table.model_dump_json()) for name, table in params.tables.items()],
+            "figures": [(name, item.model_dump_json()) for name, item in params.figures.items()],
+        }
+
+    def code(self, stage: Stage) -> str:
+        return code_digest(f"ringpass.pipeline.stages.{stage.kind}")
 
     def recipe(self, stage: Stage) -> str:
         """A hash of the stage's settings and code and, for a folder of the user's, its files."""
         is_folder = stage.kind == "download" and self.params.datasets[stage.item].path
-        code = code_digest(f"ringpass.pipeline.stages.{stage.kind}")
-        return hash_value(
-            self.settings(stage), code, self.listing(stage.item) if is_folder else None
-        )
+        files = self.listing(stage.item) if is_folder and stage.item not in self.absent else None
+        return hash_value(self.settings(stage), self.code(stage), files)
 
     def key(self, stage: Stage) -> str | None:
         """A hash of all that decides the stage's output, or None while an input is missing."""
-        stamps = [read_stamp(self.output(name)) for name in stage.inputs]
+        stamps = [read_stamp(self.output(name)) for name in self.inputs(stage)]
         if None in stamps:
             return None
         return hash_value(stage.name, self.recipe(stage), [s.content for s in stamps if s])
 
     def is_current(self, stage: Stage) -> bool:
-        key, stamp = self.key(stage), read_stamp(self.output(stage.name))
-        return stamp is not None and stamp.key == key
+        stamp = read_stamp(self.output(stage.name))
+        return stamp is not None and stamp.key == self.key(stage)
 
     def source_folder(self, dataset: str) -> Path:
         """Where the paths of a dataset's manifest start."""
         path = self.params.datasets[dataset].path
         if path is None:
             return self.output(f"download@{dataset}") / "files"
-        folder = (self.home / Path(path).expanduser()).resolve()
-        key = f"params.yaml: datasets.{dataset}.path"
-        if not folder.is_dir():
-            raise RingpassError(f"{key}: {folder} is not a folder; point it at your data")
-        if self.home.is_relative_to(folder):
-            raise RingpassError(f"{key}: holds the study itself; keep the study outside the data")
+        if dataset in self.absent:
+            raise RingpassError(f"params.yaml: {self.absent[dataset]}")
+        if self.home.is_relative_to(folder := self._folder(path)):
+            raise RingpassError(
+                f"params.yaml: datasets.{dataset}.path: holds the study itself; keep the study "
+                "outside the data"
+            )
         return folder
+
+    def _folder(self, path: str) -> Path:
+        return (self.home / Path(path).expanduser()).resolve()
 
     def listing(self, dataset: str) -> Listing:
         if dataset not in self._listings:
@@ -98,3 +188,15 @@ class Study:
                 self.source_folder(dataset), self.notes / "hashes", self.params.datasets[dataset]
             )
         return self._listings[dataset]
+
+
+def absence(name: str, dataset: Dataset, folder: Path) -> str | None:
+    """The message names the path as it was written, since it may reach the report."""
+    key = f"datasets.{name}"
+    remedy = how_to_get(dataset.layout, key) or "point it at your data"
+    if not folder.is_dir():
+        return f"{key}.path: {dataset.path} is not a folder; {remedy}"
+    may_lack_part = dataset.optional and dataset.include
+    if may_lack_part and not any(is_media(path) and dataset.takes(path) for path in walk(folder)):
+        return f"{key}.include: matches nothing in {dataset.path}; {remedy}"
+    return None

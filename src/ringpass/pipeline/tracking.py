@@ -17,11 +17,13 @@ from filelock import FileLock
 from ringpass.common.errors import RingpassError
 from ringpass.common.files import read_json
 from ringpass.common.progress import say
-from ringpass.models.card import fold_bundle, read_card
+from ringpass.models.card import CARD, find_bundles
+from ringpass.pipeline.graph import Stage
 from ringpass.pipeline.study import Study
 from ringpass.scoring.metrics import FIGURES
 
 _PROCESS_TAG, _KEY_TAG = "ringpass.process", "ringpass.training_key"
+_SHOWN = ("experiment", "data", "domains", "fold", "folds", "upstream")  # of the provenance
 
 
 class Tracker:
@@ -55,26 +57,27 @@ class Tracker:
                 if run_id:
                     self._client.set_terminated(run_id, status)
 
-    def mirror(self, models: Path, evaluation: Path) -> None:
+    def mirror(self, stage: Stage, evaluation: Path) -> None:
         """Bring the runs of an evaluated experiment in line with its files."""
-        result = read_json(evaluation / "metrics.json")
-        folds = result.get("folds", [result["test"]])
+        whole = read_json(evaluation / "metrics.json")
+        further = stage.item if stage.kind == "test" else None
         with self._sparing_the_stage():
-            for fold, metrics in enumerate(folds):
-                bundle = fold_bundle(models, fold)
-                card = read_card(bundle)
+            for bundle, card in find_bundles(self.study.output(stage.inputs[0])).items():
+                result = whole.get("seeds", {}).get(str(card.training["seed"]), whole)
+                own = result.get("folds", [result["test"]])[card.provenance["fold"] - 1]
+                prefix = f"{further}." if further else ""
+                values = {"best_epoch": card.epoch, **_metric_names(own, f"{prefix}test")}
+                if "folds" in result:
+                    values |= _metric_names(result["test"], f"{prefix}all_folds")
+                else:
+                    for change, levels in result.get("changes", {}).items():
+                        values |= _metric_names(levels, prefix + _plain(change))
                 run_id = self._run(card.model_dump())
                 self._log_history(run_id, card.history)
-                values = {"best_epoch": card.epoch, **_metric_names(metrics, "test")}
-                if len(folds) > 1:
-                    values |= _metric_names(result["test"], "all_folds")
                 self._log(run_id, [(name, value, 0) for name, value in values.items()])
-                for path in [
-                    bundle / "card.json",
-                    evaluation / "metrics.json",
-                    *evaluation.glob("*.png"),
-                ]:
-                    self._client.log_artifact(run_id, str(path))
+                self._client.log_artifact(run_id, str(bundle / CARD))
+                for path in [evaluation / "metrics.json", *evaluation.glob("*.png")]:
+                    self._client.log_artifact(run_id, str(path), further)
                 if self._client.get_run(run_id).info.status != "FINISHED":
                     self._client.set_terminated(run_id)
 
@@ -132,10 +135,11 @@ class Tracker:
             "dvc.experiment": os.environ.get("DVC_EXP_NAME"),
         }
         fold = f"fold {origin['fold']}" if origin["folds"] > 1 else None
-        name = " ".join(filter(None, [origin["experiment"], fold, tags["dvc.experiment"]]))
+        seed = f"seed {card['training']['seed']}" if card["training"]["seed"] else None
+        name = " ".join(filter(None, [origin["experiment"], seed, fold, tags["dvc.experiment"]]))
         tags = {tag: value for tag, value in tags.items() if value}
         run_id = self._client.create_run(self._experiment, tags=tags, run_name=name).info.run_id
-        shown = {key: origin[key] for key in ("experiment", "data", "fold", "folds", "upstream")}
+        shown = {key: origin[key] for key in _SHOWN}
         settings = _flatten({**card["detector"], **card["training"], "crop": card["crop"], **shown})
         self._client.log_batch(run_id, params=[Param(k, str(v)) for k, v in settings.items()])
         return run_id
@@ -166,13 +170,14 @@ class Tracker:
 def track_study(study: Study) -> int:
     """Mirror every evaluated experiment, and say how many there are."""
     tracker = Tracker(study)
-    names = [n for n in study.params.experiments if study.is_current(study.graph[f"evaluate@{n}"])]
-    for name in names:
-        tracker.mirror(study.output(f"train@{name}"), study.output(f"evaluate@{name}"))
+    stages = [study.graph[name] for name in study.evaluations.values()]
+    finished = list(filter(study.is_current, stages))
+    for stage in finished:
+        tracker.mirror(stage, study.output(stage.name))
         if tracker.failure:
             raise RingpassError("MLflow is not up to date, for the reason above")
     tracker.mark_killed_runs()
-    return len(names)
+    return sum(stage.kind == "evaluate" for stage in finished)
 
 
 def _metric_names(levels: Mapping[str, Any], prefix: str) -> dict[str, float]:
@@ -181,12 +186,16 @@ def _metric_names(levels: Mapping[str, Any], prefix: str) -> dict[str, float]:
     for level, figures in levels.items():
         scopes = {"": figures["all"]}
         for scope, metrics in (*figures["domains"].items(), *figures["subsets"].items()):
-            scopes["/" + re.sub(r"[^\w -]", "_", scope)[:200]] = metrics  # MLflow refuses + @ % =
+            scopes["/" + _plain(scope)] = metrics
         for scope, metrics in scopes.items():
             for name in FIGURES:
                 if metrics[name] is not None:
                     named[f"{prefix}_{level}_{name}{scope}"] = metrics[name]
     return named
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[^\w -]", "_", name)[:200]  # MLflow refuses + @ % =
 
 
 def _flatten(value: Any, prefix: str = "") -> dict[str, Any]:

@@ -6,18 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from matplotlib import rc_context
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from sklearn.metrics import roc_curve
 
 from ringpass.datasets.labels import CLASS_NAMES
 from ringpass.evaluation.results import domains, levels
 from ringpass.models.card import Card
-
-_CLASS_COLORS = ("#0072b2", "#d55e00")
-_LEGEND_ROWS = 10
+from ringpass.report.canvas import CLASS_COLORS, canvas
 
 
 def draw_figures(scores: pd.DataFrame, cards: list[Card], folder: Path) -> None:
@@ -44,14 +40,9 @@ def draw_figures(scores: pd.DataFrame, cards: list[Card], folder: Path) -> None:
 
 @contextmanager
 def _plot(path: Path, title: str, x: str, y: str) -> Iterator[Axes]:
-    with rc_context({"text.parse_math": False, "font.size": 9}):  # a domain's name stays text
-        figure = Figure((3.6, 3), layout="constrained")
-        axes = figure.add_subplot(title=title, xlabel=x, ylabel=y)
-        axes.spines[["top", "right"]].set_visible(False)
-        yield axes
-        if 0 < len(axes.get_legend_handles_labels()[0]) <= _LEGEND_ROWS:
-            axes.legend(frameon=False, fontsize=8)
-        figure.savefig(path, dpi=150)
+    with canvas(path) as grid:
+        grid[0, 0].set(title=title, xlabel=x, ylabel=y)
+        yield grid[0, 0]
 
 
 def _roc(axes: Axes, scores: pd.DataFrame) -> None:
@@ -64,7 +55,7 @@ def _roc(axes: Axes, scores: pd.DataFrame) -> None:
 def _histograms(axes: Axes, scores: pd.DataFrame, column: str, top: float) -> None:
     for label, values in scores.groupby("label")[column]:
         shares = np.full(len(values), 1 / len(values))
-        name, color = CLASS_NAMES[label], _CLASS_COLORS[label]
+        name, color = CLASS_NAMES[label], CLASS_COLORS[label]
         axes.hist(values, 25, range=(0, top), weights=shares, label=name, color=color, alpha=0.6)
 
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
-from sklearn.metrics import average_precision_score, roc_auc_score
+from numpy.typing import ArrayLike, NDArray
 
 Metrics = dict[str, float | None]
 FIGURES = ("auc", "ap", "accuracy", "balanced_accuracy")
@@ -18,16 +17,44 @@ def file_scores(scores: pd.DataFrame) -> pd.DataFrame:
 
 def compute_metrics(labels: ArrayLike, p_fake: ArrayLike, threshold: ArrayLike) -> Metrics:
     """A figure that needs both classes is None where there is only one."""
-    fake, p_fake = np.asarray(labels) == 1, np.asarray(p_fake)
-    right = (p_fake >= np.asarray(threshold)) == fake
-    both = fake.any() and not fake.all()
+    fake = np.asarray(labels) == 1
+    figures = weighted_figures(labels, p_fake, threshold, np.ones((1, len(fake))))
     return {
-        "auc": float(roc_auc_score(fake, p_fake)) if both else None,
-        "ap": float(average_precision_score(fake, p_fake)) if both else None,
-        "accuracy": float(right.mean()),
-        "balanced_accuracy": float(right[fake].mean() + right[~fake].mean()) / 2 if both else None,
+        **{
+            name: None if np.isnan(figures[name][0]) else float(figures[name][0])
+            for name in FIGURES
+        },
         "reals": int((~fake).sum()),
         "fakes": int(fake.sum()),
+    }
+
+
+@np.errstate(invalid="ignore")
+def weighted_figures(
+    labels: ArrayLike, p_fake: ArrayLike, threshold: ArrayLike, weights: NDArray[np.float64]
+) -> dict[str, NDArray[np.float64]]:
+    """Each figure under each row of whole `weights` (B, N), or NaN: a bootstrap sorts only once.
+
+    `hard_ap` is the average precision of the verdicts, where `ap` is that of the scores.
+    """
+    fake, p_fake = np.asarray(labels) == 1, np.asarray(p_fake)
+    called = p_fake >= np.asarray(threshold)
+    order = np.argsort(-p_fake)
+    levels = np.flatnonzero(np.diff(p_fake[order], prepend=np.inf))  # where each tie starts
+    fakes_at, reals_at = (
+        np.add.reduceat((weights * members)[:, order], levels, 1) for members in (fake, ~fake)
+    )
+    found, false_alarms = fakes_at.cumsum(1), reals_at.cumsum(1)
+    total, both = weights.sum(1), found[:, -1] * false_alarms[:, -1] > 0
+    fakes, reals = (np.where(both, counts[:, -1], np.nan) for counts in (found, false_alarms))
+    hits, passes = weights @ (called & fake), weights @ (~called & ~fake)
+    recall, precision = hits / fakes, hits / (weights @ called).clip(min=1)
+    return {
+        "auc": (reals_at * (found - fakes_at / 2)).sum(1) / (fakes * reals),
+        "ap": (fakes_at * found / (found + false_alarms).clip(min=1)).sum(1) / fakes,
+        "hard_ap": recall * precision + (1 - recall) * fakes / total,
+        "accuracy": (hits + passes) / total,
+        "balanced_accuracy": (recall + passes / reals) / 2,
     }
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import torch
 
 from ringpass.common.parallel import available_cores, ordered_map
 from ringpass.common.progress import progress
@@ -49,6 +50,6 @@ def load(model: Path | str, device: Device = "auto") -> Model:
     return Model(Path(model), device)
 
 
-def _batches(crops: Iterator[Pixels]) -> Iterator[Pixels]:
+def _batches(crops: Iterator[Pixels]) -> Iterator[torch.Tensor]:
     while batch := list(islice(crops, BATCH_SIZE)):
-        yield np.stack(batch)
+        yield torch.from_numpy(np.stack(batch))

@@ -10,14 +10,28 @@ from torch import Tensor
 from ringpass.common.errors import RingpassError
 from ringpass.common.registry import Registry
 from ringpass.spectra import bihpf
+from ringpass.spectra.azimuthal import azimuthal_mean
+from ringpass.spectra.dct import dct2
 from ringpass.spectra.wavelets import haar
 
+Color = Literal["gray", "ycbcr", "rgb"]
+Scale = Literal["linear", "log"]
 _LUMA = (0.299, 0.587, 0.114)  # BT.601
 _COLOR_MIXES = {
     "gray": [_LUMA],
     "ycbcr": [_LUMA, (-0.168736, -0.331264, 0.5), (0.5, -0.418688, -0.081312)],
     "rgb": [(1, 0, 0), (0, 1, 0), (0, 0, 1)],
 }
+
+
+def to_images(pixels: Tensor) -> Tensor:
+    """uint8 (N, H, W, 3) to float32 (N, 3, H, W) in [0, 1]."""
+    return pixels.permute(0, 3, 1, 2).float() / 255
+
+
+def color_planes(images: Tensor, color: Color) -> Tensor:
+    planes = images.new_tensor(_COLOR_MIXES[color]) @ images.flatten(2)
+    return planes.unflatten(2, images.shape[2:])
 
 
 class Representation(ABC):
@@ -28,7 +42,7 @@ class Representation(ABC):
 
     def encode(self, pixels: Tensor) -> Tensor:
         """uint8 (N, size, size, 3) to float16 (N, C, ...)."""
-        return self.transform(pixels.permute(0, 3, 1, 2).float() / 255).half()
+        return self.transform(to_images(pixels)).half()
 
     @abstractmethod
     def transform(self, images: Tensor) -> Tensor:
@@ -52,6 +66,12 @@ class Rgb(Representation):
         return images
 
 
+@REPRESENTATIONS.register("gray")
+class Gray(Representation):
+    def transform(self, images: Tensor) -> Tensor:
+        return color_planes(images, "gray")
+
+
 @REPRESENTATIONS.register("haar")
 class Haar(Representation):
     def transform(self, images: Tensor) -> Tensor:
@@ -67,8 +87,8 @@ class Bihpf(Representation):
         cutoff: NonNegativeFloat = 40,
         pixel_filter: bihpf.PixelFilter = "spectrum",
         frequency_filter: bihpf.FrequencyFilter = "highpass",
-        scale: Literal["linear", "log"] = "linear",
-        color: Literal["gray", "ycbcr", "rgb"] = "gray",
+        scale: Scale = "linear",
+        color: Color = "gray",
     ) -> None:
         super().__init__(size)
         if frequency_filter == "highpass" and cutoff >= size / 2:
@@ -83,14 +103,54 @@ class Bihpf(Representation):
         self.unit = size**2 * gain / 2**15
 
     def transform(self, images: Tensor) -> Tensor:
-        planes = images.new_tensor(_COLOR_MIXES[self.color]) @ images.flatten(2)
-        return (
-            bihpf.filter_half_plane(planes.unflatten(2, images.shape[2:]), *self.filters)
-            / self.unit
-        )
+        return bihpf.filter_half_plane(color_planes(images, self.color), *self.filters) / self.unit
 
     def decode(self, stored: Tensor) -> Tensor:
         values = stored.float() * self.unit
         if self.scale == "log":
             values = values.sign() * values.abs().log1p()
         return bihpf.centred_plane(values, self.size)
+
+
+@REPRESENTATIONS.register("fft")
+class Fft(Bihpf):
+    """The magnitudes, unfiltered."""
+
+    def __init__(self, size: int, scale: Scale = "log", color: Color = "gray") -> None:
+        super().__init__(
+            size, pixel_filter="none", frequency_filter="none", scale=scale, color=color
+        )
+
+
+@REPRESENTATIONS.register("dct")
+class Dct(Representation):
+    """Frank et al., 2020. They standardise it by `position`."""
+
+    def __init__(self, size: int, color: Color = "gray") -> None:
+        super().__init__(size)
+        self.color = color
+
+    def transform(self, images: Tensor) -> Tensor:
+        return (dct2(255 * color_planes(images, self.color)).abs() + 1e-12).log()
+
+
+@REPRESENTATIONS.register("azimuthal")
+class Azimuthal(Representation):
+    """Durall et al., 2019, as one row (N, 1, 1, rings). BiHPF's filters can come first."""
+
+    def __init__(
+        self,
+        size: int,
+        sigma: PositiveFloat = 0.01,
+        cutoff: NonNegativeFloat = 40,
+        pixel_filter: bihpf.PixelFilter = "none",
+        frequency_filter: bihpf.FrequencyFilter = "none",
+    ) -> None:
+        super().__init__(size)
+        self.spectrum = Bihpf(size, sigma, cutoff, pixel_filter, frequency_filter)
+
+    def transform(self, images: Tensor) -> Tensor:
+        magnitudes = self.spectrum.decode(self.spectrum.transform(255 * images)).abs()
+        profile = azimuthal_mean((magnitudes + 1e-8).log())
+        # In a nearly flat image the first ring's mean logarithm can pass through 0.
+        return (profile / profile[..., :1]).nan_to_num().clamp(-1000, 1000)[:, :, None]

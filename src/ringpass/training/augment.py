@@ -21,7 +21,10 @@ def augment(pixels: Pixels, chances: AugmentSettings, rng: np.random.Generator) 
             ((pixels - 128.0) * gain + 128 + rng.uniform(-30, 30)).clip(0, 255).astype(np.uint8)
         )
     if rng.random() < chances.blur:
-        pixels = blur(pixels, rng.uniform(0.001, 0.01) * size)
+        most = chances.max_blur_sigma
+        pixels = blur(
+            pixels, most * (1 - rng.random()) if most else rng.uniform(0.001, 0.01) * size
+        )
     if rng.random() < chances.jpeg:
         pixels = jpeg(pixels, int(rng.integers(30, 101)))
     return pixels

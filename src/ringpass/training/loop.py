@@ -14,13 +14,15 @@ from ringpass.common.errors import RingpassError
 from ringpass.common.parallel import ordered_map
 from ringpass.common.progress import progress, say
 from ringpass.datasets.cache import Cache
+from ringpass.models.classical import FittedHead
 from ringpass.models.detector import Detector
 from ringpass.models.hardware import pick_device, pick_precision
 from ringpass.models.settings import DetectorSettings
 from ringpass.scoring.metrics import compute_metrics, file_scores, fit_threshold
-from ringpass.scoring.scores import BATCH_SIZE, score_rows
+from ringpass.scoring.scores import read_batches, score_rows
 from ringpass.training.batches import BalancedBatches
 from ringpass.training.checkpoint import TrainingState
+from ringpass.training.fitting import fit_head
 from ringpass.training.settings import TrainSettings
 from ringpass.training.step import make_optimizer, make_step
 
@@ -49,15 +51,52 @@ def train(
 ) -> Trained:
     """Train from the start, or from `checkpoint` if it exists."""
     device = pick_device(settings.device)
-    state, precision = _start(cache, train_rows, architecture, settings, device, checkpoint)
-    steps_per_epoch = settings.steps_per_epoch or math.ceil(len(train_rows) / settings.batch_size)
-    total = settings.epochs * steps_per_epoch
+    resuming = checkpoint.exists()
+    torch.manual_seed(settings.seed)
+    size = cache.info.crop.options["size"]
+    detector = Detector(architecture, size, settings.pretrained and not resuming).place(device)
+    if not resuming and architecture.standardize != "none":
+        _fit_statistics(detector, cache, train_rows)
     hardware: dict[str, str | int] = {
         "device": device.type,
-        "precision": str(precision).removeprefix("torch."),
+        "precision": "float32",
         "threads": torch.get_num_threads(),
     }
-    say(f"{len(train_rows)} crops, {total} steps on {device.type} in {hardware['precision']}")
+    if isinstance(detector.head, FittedHead):
+        loss = fit_head(detector, detector.head, cache, train_rows, settings.seed).item()
+        row = {"epoch": 1, "step": 1, "train_loss": loss, **_validate(detector, cache, val_rows)}
+        say(f"validation AUC {row['val_auc']:.3f}")
+        on_epoch([row])
+        return Trained(detector, 1, row["threshold"], [row], hardware)
+
+    precision = pick_precision(device, min(b.side for b in detector.branches), settings.precision)
+    hardware["precision"] = str(precision).removeprefix("torch.")
+    scaler = torch.GradScaler(device.type, enabled=precision == torch.float16)
+    state = TrainingState(detector, make_optimizer(detector, settings), scaler)
+    if resuming:
+        state.restore(checkpoint)
+        say(f"resuming from step {state.step}")
+    _descend(state, cache, train_rows, val_rows, settings, precision, checkpoint, on_epoch)
+    detector.load_state_dict(state.best_weights)
+    threshold = state.history[state.best_epoch - 1]["threshold"]
+    return Trained(detector, state.best_epoch, threshold, state.history, hardware)
+
+
+def _descend(
+    state: TrainingState,
+    cache: Cache,
+    train_rows: pd.DataFrame,
+    val_rows: pd.DataFrame,
+    settings: TrainSettings,
+    precision: torch.dtype,
+    checkpoint: Path,
+    on_epoch: Callable[[History], None],
+) -> None:
+    device = state.detector.device
+    steps_per_epoch = settings.steps_per_epoch or math.ceil(len(train_rows) / settings.batch_size)
+    total = settings.epochs * steps_per_epoch
+    dtype = str(precision).removeprefix("torch.")
+    say(f"{len(train_rows)} crops, {total} steps on {device.type} in {dtype}")
 
     step = make_step(state, settings, total, precision)
     draw = BalancedBatches(cache, train_rows, settings, pinned=device.type == "cuda")
@@ -77,38 +116,11 @@ def train(
         if epoch_ended:
             on_epoch(state.history)
 
-    state.detector.load_state_dict(state.best_weights)
-    threshold = state.history[state.best_epoch - 1]["threshold"]
-    return Trained(state.detector, state.best_epoch, threshold, state.history, hardware)
 
-
-def _start(
-    cache: Cache,
-    rows: pd.DataFrame,
-    architecture: DetectorSettings,
-    settings: TrainSettings,
-    device: torch.device,
-    checkpoint: Path,
-) -> tuple[TrainingState, torch.dtype]:
-    resuming = checkpoint.exists()
-    torch.manual_seed(settings.seed)
-    size = cache.info.crop.options["size"]
-    detector = Detector(architecture, size, settings.pretrained and not resuming).place(device)
-    smallest_input = min(branch.side for branch in detector.branches)
-    precision = pick_precision(device, smallest_input, settings.precision)
-    scaler = torch.GradScaler(device.type, enabled=precision == torch.float16)
-    state = TrainingState(detector, make_optimizer(detector, settings), scaler)
-    if resuming:
-        state.restore(checkpoint)
-        say(f"resuming from step {state.step}")
-        return state, precision
+def _fit_statistics(detector: Detector, cache: Cache, rows: pd.DataFrame) -> None:
     sample = rows.sample(min(len(rows), STATISTICS_ROWS), random_state=0)
     for branch in detector.branches:
-        branch.fit_statistics(
-            torch.from_numpy(cache.read(sample[i : i + BATCH_SIZE])).to(device)
-            for i in range(0, len(sample), BATCH_SIZE)
-        )
-    return state, precision
+        branch.fit_statistics(read_batches(cache, sample, detector.device))
 
 
 def _end_epoch(state: TrainingState, cache: Cache, val_rows: pd.DataFrame, steps: int) -> None:
@@ -117,27 +129,30 @@ def _end_epoch(state: TrainingState, cache: Cache, val_rows: pd.DataFrame, steps
         raise RingpassError(
             f"the loss became {loss} in epoch {epoch}: lower learning_rate, or train in float32"
         )
+    row = {"epoch": epoch, "step": state.step, "train_loss": loss}
+    state.history.append(row | _validate(state.detector, cache, val_rows))
+    state.epoch_loss = torch.zeros(())
+    aucs = [row["val_auc"] for row in state.history]
+    if is_worth_keeping(aucs, val_rows.groupby("label")["path"].nunique().min()):
+        state.best_epoch, state.best_weights = epoch, state.detector.weights()
+    say(f"epoch {epoch}: loss {loss:.3f}, validation AUC {aucs[-1]:.3f}")
+
+
+def _validate(detector: Detector, cache: Cache, rows: pd.DataFrame) -> dict[str, float]:
     # By file: a threshold fitted to frames can lie where no mean of frames does.
-    scores = file_scores(score_rows(state.detector, cache, val_rows)[["path", "label", "p_fake"]])
+    scores = file_scores(score_rows(detector, cache, rows)[["path", "label", "p_fake"]])
     labels, p_fake = scores["label"], scores["p_fake"]
     threshold = fit_threshold(labels, p_fake)
     metrics = compute_metrics(labels, p_fake, threshold)
     p_right = p_fake.where(labels == 1, 1 - p_fake).clip(lower=1e-15)
     row = {
-        "epoch": epoch,
-        "step": state.step,
-        "train_loss": loss,
         "val_log_loss": float(-np.log(p_right).mean()),
         "val_auc": metrics["auc"],
         "val_balanced_accuracy": metrics["balanced_accuracy"],
         "threshold": threshold,
-        **state.detector.head.learned_values(),
+        **detector.head.learned_values(),
     }
-    state.history.append({name: value for name, value in row.items() if value is not None})
-    state.epoch_loss = torch.zeros(())
-    if is_worth_keeping([row["val_auc"] for row in state.history], labels.value_counts().min()):
-        state.best_epoch, state.best_weights = epoch, state.detector.weights()
-    say(f"epoch {epoch}: loss {loss:.3f}, validation AUC {metrics['auc']:.3f}")
+    return {name: value for name, value in row.items() if value is not None}
 
 
 def is_worth_keeping(aucs: list[float], files_per_class: int) -> bool:

@@ -16,8 +16,9 @@ class AugmentSettings(Settings):
     flip: Probability = 0  # left to right
     zoom: Probability = 0  # into a random square of 80 to 100% of the side
     color: Probability = 0  # brightness, contrast and tint
-    blur: Probability = 0  # Gaussian, sigma up to 1% of the side
+    blur: Probability = 0  # Gaussian
     jpeg: Probability = 0  # quality 30 to 100
+    max_blur_sigma: PositiveFloat | None = None  # in pixels; by default 1% of the side
 
 
 class TrainSettings(Settings):
@@ -28,7 +29,7 @@ class TrainSettings(Settings):
     optimizer: Literal["adamw", "sgd"] = "adamw"
     learning_rate: PositiveFloat = 1e-4
     weight_decay: NonNegativeFloat = 0
-    schedule: Literal["cosine", "constant"] = "cosine"
+    schedule: Literal["cosine", "constant", "step"] = "cosine"  # step: halved after two thirds
     warmup_share: float = Field(0.1, ge=0, lt=1)  # of all steps
     clip_norm: PositiveFloat | None = 5  # of the gradient
     augment: AugmentSettings = AugmentSettings()

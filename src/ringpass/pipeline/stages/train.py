@@ -1,19 +1,24 @@
-"""From a cache to a model bundle, or to one for each fold."""
+"""From a cache to a model bundle, or to one for each seed and fold."""
 
 import subprocess
+from itertools import product
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from ringpass.common.errors import RingpassError
+from ringpass.common.files import link_or_copy
 from ringpass.common.hashing import hash_value
-from ringpass.common.settings import pick
+from ringpass.common.progress import say
+from ringpass.common.settings import pick, suggest
 from ringpass.datasets.cache import Cache
+from ringpass.datasets.domains import against_reals, in_domain
 from ringpass.datasets.labels import CLASS_NAMES
 from ringpass.datasets.splits import fold_splits
 from ringpass.datasets.tables import write_table
 from ringpass.models.bundle import save_bundle
-from ringpass.models.card import CARD, Card, fold_bundle
+from ringpass.models.card import CARD, WEIGHTS, Card, find_bundles
 from ringpass.models.detector import resolve_detector
 from ringpass.models.settings import DetectorSettings
 from ringpass.pipeline.job import Job
@@ -21,43 +26,88 @@ from ringpass.pipeline.tracking import Tracker
 from ringpass.training.loop import train
 from ringpass.training.settings import TrainSettings
 
+UNUSED = "unused"  # the split of a file that `domains` leaves out
+
 
 def run(job: Job) -> None:
-    cache, tracker, given = Cache(job.inputs[0]), Tracker(job.study), job.settings
-    architecture = resolve_detector(pick(DetectorSettings, given))
-    settings = pick(TrainSettings, given)
+    cache, given = Cache(job.inputs[0]), job.settings
     splits = [cache.files["split"]]
     if given["folds"] > 1:
         splits = fold_splits(cache.files, given["folds"], given["val_share"], given["split_seed"])
-    folds = [cache.files[["path"]].assign(split=split) for split in splits]
+    chosen = _in_domains(cache.files, given["domains"])
+    folds = [
+        cache.files[["path", "content"]].assign(
+            split=split.where(chosen | (split == "test"), UNUSED)
+        )
+        for split in splits
+    ]
     for files in folds:
         _check_split(cache.rows_by_split(files))
 
-    for fold, files in enumerate(folds):
-        bundle = fold_bundle(job.out, fold)
+    previous = find_bundles(job.previous) if job.previous else {}
+    trained = {card.provenance["training_key"]: bundle for bundle, card in previous.items()}
+    for seed, (fold, files) in product(given["seed"], enumerate(folds, 1)):
+        bundle = job.out if seed == given["seed"][0] else job.out / f"seed-{seed}"
+        bundle = bundle if fold == 1 else bundle / f"fold-{fold}"
         if (bundle / CARD).exists():  # finished before the run was killed
             continue
-        description: dict[str, Any] = {
-            "crop": cache.info.crop.model_dump(),
-            "detector": architecture.model_dump(),
-            "training": settings.model_dump(),
-            "provenance": _provenance(job, fold, len(folds)),
-        }
-        rows, checkpoint = cache.rows_by_split(files), job.work / f"fold-{fold + 1}.safetensors"
-        with tracker.training(description) as log_history:
-            trained = train(
-                cache, rows["train"], rows["val"], architecture, settings, checkpoint, log_history
+        origin = _provenance(job, seed, fold)
+        if same := trained.get(origin["training_key"]):
+            say(f"seed {seed}, fold {fold} is trained already")
+            for name in ("splits.parquet", WEIGHTS, CARD):
+                link_or_copy(same / name, bundle / name)
+        else:
+            _train_one(
+                job, cache, files, pick(TrainSettings, given | {"seed": seed}), origin, bundle
             )
-            description["provenance"] |= trained.hardware
-            card = Card(
-                **description,
-                threshold=trained.threshold,
-                epoch=trained.epoch,
-                learned=trained.detector.head.learned_values(),
-                history=trained.history,
-            )
-            write_table(files, bundle / "splits.parquet")
-            save_bundle(bundle, trained.detector, card)
+
+
+def _train_one(
+    job: Job,
+    cache: Cache,
+    files: pd.DataFrame,
+    settings: TrainSettings,
+    origin: dict[str, Any],
+    bundle: Path,
+) -> None:
+    architecture = resolve_detector(pick(DetectorSettings, job.settings))
+    description: dict[str, Any] = {
+        "crop": cache.info.crop.model_dump(),
+        "detector": architecture.model_dump(),
+        "training": settings.model_dump(),
+        "provenance": origin,
+    }
+    rows, checkpoint = (
+        cache.rows_by_split(files),
+        job.work / f"{origin['training_key']}.safetensors",
+    )
+    with Tracker(job.study).training(description) as log_history:
+        trained = train(
+            cache, rows["train"], rows["val"], architecture, settings, checkpoint, log_history
+        )
+        description["provenance"] |= trained.hardware
+        card = Card(
+            **description,
+            threshold=trained.threshold,
+            epoch=trained.epoch,
+            learned=trained.detector.head.learned_values(),
+            history=trained.history,
+        )
+        write_table(files, bundle / "splits.parquet")
+        save_bundle(bundle, trained.detector, card)
+    checkpoint.unlink(missing_ok=True)
+
+
+def _in_domains(files: pd.DataFrame, domains: list[str]) -> pd.Series:
+    """Those domains' files, with the reals that their fakes are set against."""
+    chosen = pd.Series(not domains, files.index)
+    for name in domains:
+        own = in_domain(files, name)
+        if not own.any():
+            known = suggest(name, sorted(files["domain"].unique()))
+            raise RingpassError(f"domains: the data has no {name!r}; {known}")
+        chosen[against_reals(files, own).index] = True
+    return chosen
 
 
 def _check_split(rows: dict[str, pd.DataFrame]) -> None:
@@ -73,16 +123,20 @@ def _check_split(rows: dict[str, pd.DataFrame]) -> None:
         raise RingpassError("the test split has no crops: add files, or use fewer folds")
 
 
-def _provenance(job: Job, fold: int, folds: int) -> dict[str, Any]:
+def _provenance(job: Job, seed: int, fold: int) -> dict[str, Any]:
     git = ["git", "rev-parse", "--verify", "--quiet", "HEAD"]
     commit = subprocess.run(git, cwd=job.study.root, capture_output=True, text=True, check=False)
     return {
         "experiment": job.stage.item,
-        "fold": fold + 1,
-        "folds": folds,
-        "training_key": hash_value(job.key, fold),
+        "fold": fold,
+        "folds": job.settings["folds"],
+        # Of this seed alone, so that adding another does not train it again.
+        "training_key": hash_value(
+            job.stage.name, job.settings | {"seed": seed}, job.code, job.input_hash, fold
+        ),
         "git_commit": commit.stdout.strip() or None,
         "data": job.settings["data"],
+        "domains": job.settings["domains"],
         "data_hash": job.input_hash,
         "upstream": job.upstream_settings("index", "synthesize"),
     }

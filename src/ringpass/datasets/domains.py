@@ -1,0 +1,21 @@
+"""The rows of a domain, in a manifest or in a table of scores."""
+
+import pandas as pd
+
+from ringpass.datasets.labels import REAL
+
+
+def in_domain(table: pd.DataFrame, name: str) -> pd.Series:
+    """`progan` takes in `progan/cat`."""
+    return (table["domain"] == name) | table["domain"].str.startswith(f"{name}/")
+
+
+def against_reals(table: pd.DataFrame, own: pd.Series) -> pd.DataFrame:
+    """The rows `own` and, if they hold no reals, the first there are of: those that their layout
+    names, those of the domains without fakes, and all."""
+    is_real, domain = table["label"] == REAL, table["domain"]
+    if not own.any() or (own & is_real).any():
+        return table[own]
+    named = is_real & domain.isin(table["reals"][own].unique())
+    shared = is_real & ~domain.isin(domain[~is_real].unique())
+    return table[own | next((reals for reals in (named, shared) if reals.any()), is_real)]

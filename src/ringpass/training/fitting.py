@@ -1,0 +1,32 @@
+"""Fitting a classical classifier to the embeddings of a network that stays as it is."""
+
+import pandas as pd
+import torch
+
+from ringpass.common.errors import RingpassError
+from ringpass.common.progress import say
+from ringpass.datasets.cache import Cache
+from ringpass.models.classical import FittedHead
+from ringpass.models.detector import Detector
+from ringpass.scoring.scores import BATCH_SIZE, embed_rows
+
+MAX_VALUES = 2**29  # 4 GB in float64
+
+
+def fit_head(
+    detector: Detector, head: FittedHead, cache: Cache, rows: pd.DataFrame, seed: int
+) -> torch.Tensor:
+    """Fit it to at most `max_crops` rows, half of each class, and give its loss on them."""
+    shuffled = rows.sample(frac=1, random_state=seed)
+    if len(rows) > head.max_crops:
+        shuffled = shuffled.groupby("label").head(max(1, head.max_crops // 2))
+    if len(shuffled) * detector.dim > MAX_VALUES:
+        raise RingpassError(
+            f"{len(shuffled)} crops of {detector.dim} values are too many to fit at once: lower "
+            "the loss's max_crops, or use a backbone or a smaller representation"
+        )
+    say(f"fitting to {len(shuffled)} of {len(rows)} crops")
+    embeddings, labels = embed_rows(detector, cache, shuffled), shuffled["label"].to_numpy(int)
+    head.fit(embeddings, labels)
+    logits = [head.logits(batch) for batch in torch.from_numpy(embeddings).split(8 * BATCH_SIZE)]
+    return torch.nn.functional.cross_entropy(torch.cat(logits), torch.tensor(labels))
