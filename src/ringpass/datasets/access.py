@@ -11,13 +11,13 @@ BY_HAND = {
     ),
     "genimage": "get GenImage from the links at https://github.com/GenImage-Dataset/GenImage",
 }
-_FETCHED = ("forensynths", "synthbuster", "universalfakedetect")
+OPEN = ("forensynths", "synthbuster", "universalfakedetect")
 
 
 def how_to_get(name: str, key: str) -> str | None:
     """One sentence for a dataset that is known by name; `key` is like `datasets.ffpp`."""
     if name in BY_HAND:
         return f"{BY_HAND[name]}, then set {key}.path to the unpacked folder"
-    if name in _FETCHED:
+    if name in OPEN:
         return f"`builtin: {name}` downloads it, or set {key}.path to the folder of your own copy"
     return None
