@@ -17,6 +17,7 @@ CLASSIFIERS = {
     "polynomial SVM": Part(name="svm", kernel="poly"),
     "linear SVM": Part(name="svm", kernel="linear"),
     "logistic regression": Part(name="logistic"),
+    "logistic regression, c = 100": Part(name="logistic", c=100),
 }
 
 

@@ -76,3 +76,16 @@ def crop_cache(data, out, crop=None, previous=None, recipe="test"):
     manifest, _ = build_manifest(list_folder(data), IndexSettings(val_share=0.25))
     crop = crop or Part(name="images", **ImageSettings(size=32).model_dump())
     return pack_crops(out, manifest, data, crop, recipe, 2, previous)
+
+
+def run_study(root, overrides=None):
+    """Every stage, in this process, which saves each one its imports. Gives those that ran."""
+    from ringpass.pipeline.job import run_stage
+    from ringpass.pipeline.study import Study
+
+    study, ran = Study(root, overrides), []
+    for name, stage in study.graph.items():
+        if name in study.needed and not study.is_current(stage):
+            run_stage(study, name, 1)
+            ran.append(name)
+    return ran
