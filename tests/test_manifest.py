@@ -140,6 +140,15 @@ def test_folds_test_each_group_once_and_never_train_on_it():
         assert (split.groupby(manifest["group"]).nunique() == 1).all()
 
 
+def test_a_person_in_two_given_splits_is_one_group_once_they_are_set_aside():
+    paths = [f"{s}/real/person{n}/{s}.png" for s in ("train", "test") for n in range(10)]
+    people = [path.split("/")[2] for path in paths]
+    dealt = index(paths, given_splits=False)["split"]
+    for split in (dealt, *fold_splits(index(paths), 3, 0.2, 0)):
+        assert split.nunique() == 3
+        assert (split.groupby(people).nunique() == 1).all()
+
+
 def test_only_changed_files_are_hashed_again(tmp_path, monkeypatch):
     data, notes, hashed = tmp_path / "data", tmp_path / "notes", []
     for n in range(3):

@@ -15,21 +15,26 @@ Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Images, videos o
 
 
 def index(
-    path: Annotated[Path, Argument(help="A folder of real and fake files.")],
+    path: Annotated[Path, Argument(help="A dataset's folder, or a CSV file of path and label.")],
     out: Annotated[Path, Option(help="The Parquet file to write.", dir_okay=False)],
     layout: Annotated[str, Option(help=f"One of {', '.join(LAYOUTS)}.")] = "auto",
 ) -> None:
-    """Write a folder's manifest: path, label, split, group and domain."""
+    """Write a dataset's manifest: path, label, split, group and domain."""
     from ringpass.common.settings import validate
-    from ringpass.datasets.listing import list_folder
+    from ringpass.datasets.list_files import is_table
+    from ringpass.datasets.listing import list_folder, list_table
     from ringpass.datasets.manifest import build_manifest, describe_manifest
     from ringpass.datasets.settings import IndexSettings
     from ringpass.datasets.tables import write_table
 
     _require_suffix(out, ".parquet")
-    settings = validate(IndexSettings, {"layout": layout})
-    manifest, left_out = build_manifest(list_folder(path), settings)
-    write_table(manifest.assign(path=f"{path.resolve()}/" + manifest["path"]), out)
+    table = path.name if is_table(path) and not path.is_dir() else None
+    settings = validate(IndexSettings, {"layout": layout, "csv": table})
+    folder = (path.parent if table else path).resolve()
+    listing = list_table(path) if table else list_folder(path)
+    manifest, left_out = build_manifest(listing, settings, folder)
+    paths = manifest["path"]
+    write_table(manifest.assign(path=paths.where(paths.str[0] == "/", f"{folder}/" + paths)), out)
     print(describe_manifest(manifest, left_out))
 
 

@@ -1,12 +1,14 @@
-"""What a folder holds: each file's path and, for media, the hash of its content."""
+"""What a folder holds: each file's path and, for media and lists, the hash of its content."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 from ringpass.common.errors import RingpassError
 from ringpass.common.files import read_json, replacing
 from ringpass.common.hashing import hash_file, hash_value
-from ringpass.common.progress import progress
+from ringpass.common.progress import progress, say
+from ringpass.datasets.list_files import is_list, is_table, locate, read_rows
 from ringpass.datasets.selection import Selection
 from ringpass.media.kinds import is_media, walk
 
@@ -16,14 +18,49 @@ Listing = dict[str, str | None]
 def list_folder(
     folder: Path, memory: Path | None = None, selection: Selection | None = None
 ) -> Listing:
-    """With `memory`, a folder for notes, only files whose size or time changed are read again."""
-    selection = selection or Selection()
-    subject = hash_value(str(folder.resolve()), selection.include, selection.exclude)
-    notes = memory / f"{subject}.json" if memory else None
+    """With `memory`, a folder for notes, only files whose size or time changed are read again.
+
+    Media elsewhere that a table of labels names are listed too, by their absolute paths.
+    """
+    selection, folder = selection or Selection(), folder.resolve()
+    names = walk(folder)
+    named = {path for table in filter(is_table, names) for path in _named_by(folder, table)}
+    names += sorted(path for path in named if path.startswith("/") and Path(path).is_file())
+    if media := list(filter(is_media, names)):
+        for key, pattern in selection.unmatched(media):
+            say(f"{key}: {pattern!r} matches nothing in {folder}, whose paths are like {media[0]}")
+    subject = hash_value(str(folder), selection.include, selection.exclude)
+    names = [name for name in names if not is_media(name) or selection.takes(name)]
+    return _hash(folder, names, memory / f"{subject}.json" if memory else None)
+
+
+def list_table(table: Path) -> Listing:
+    """A table and the media that it names. Its folder may hold anything, so it is not walked."""
+    folder = table.parent.resolve()
+    named = [path for path in _named_by(folder, table.name) if (folder / path).is_file()]
+    neighbours = [
+        str(Path(parent, file.name))
+        for parent in {path.rpartition("/")[0] for path in named}
+        for file in (folder / parent).iterdir()
+        if is_media(file.name) and not file.name.startswith(".")
+    ]
+    return dict.fromkeys(sorted(neighbours)) | _hash(folder, [table.name, *sorted(named)], None)
+
+
+def _named_by(folder: Path, table: str) -> set[str]:
+    paths = set()
+    with suppress(RingpassError):  # if the index uses this table, it says what is wrong
+        for row in read_rows(folder / table):
+            if is_media(row.path):
+                paths.add(locate(folder, table, row.path))
+    return paths
+
+
+def _hash(folder: Path, names: list[str], notes: Path | None) -> Listing:
     known = read_json(notes) if notes and notes.exists() else {}
-    names = [name for name in walk(folder) if not is_media(name) or selection.takes(name)]
     seen = {}
-    for name in progress(list(filter(is_media, names)), f"listing {folder.name}", unit="file"):
+    wanted = [name for name in names if is_media(name) or is_list(name)]
+    for name in progress(wanted, f"listing {folder.name}", unit="file"):
         path = folder / name
         try:
             stat = path.stat()
@@ -33,7 +70,8 @@ def list_folder(
                 known[name] if known.get(name, [])[:3] == state else [*state, hash_file(path)]
             )
         except OSError as error:
-            raise RingpassError(f"{path} cannot be read: {error.strerror}") from None
+            if is_media(name):  # a list is reported by the reader that needs it
+                raise RingpassError(f"{path} cannot be read: {error.strerror}") from None
     if notes and seen != known:
         with replacing(notes) as partial:
             partial.write_text(json.dumps(seen))

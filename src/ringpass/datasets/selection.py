@@ -17,6 +17,17 @@ class Selection(Settings):
         included = not self.include or _matches(path, self.include)
         return included and not _matches(path, self.exclude)
 
+    def unmatched(self, paths: list[str]) -> list[tuple[str, str]]:
+        """Each pattern that matches none of the paths, after its key."""
+        return [
+            (key, pattern)
+            for key, patterns in (("include", self.include), ("exclude", self.exclude))
+            for pattern in patterns
+            if not any(_matches(path, [pattern]) for path in paths)
+        ]
+
 
 def _matches(path: str, patterns: list[str]) -> bool:
-    return any(fnmatchcase(f"{path}/", f"{pattern.strip('/')}/*") for pattern in patterns)
+    return any(
+        fnmatchcase(f"{path.lstrip('/')}/", f"{pattern.strip('/')}/*") for pattern in patterns
+    )

@@ -22,6 +22,12 @@ def merge_copies(table: pd.DataFrame) -> pd.Series:
     return pd.Series(names[first], index=table.index)
 
 
+def join_across_splits(table: pd.DataFrame) -> pd.Series:
+    """The `group` column to deal afresh: `train/anna` and `test/anna` are one, as are copies."""
+    names = table["group"].str.replace(f"^({'|'.join(SPLITS)})/", "", regex=True)
+    return merge_copies(table.assign(split="", group=names))
+
+
 def complete_splits(table: pd.DataFrame, shares: dict[str, float], seed: int) -> pd.Series:
     """The `split` column, with any split that it lacks taken from `train`."""
     split = table["split"].fillna("train").astype(object)
@@ -33,7 +39,7 @@ def complete_splits(table: pd.DataFrame, shares: dict[str, float], seed: int) ->
 
 def fold_splits(table: pd.DataFrame, folds: int, val_share: float, seed: int) -> list[pd.Series]:
     """One `split` column per fold. Each group is tested once; given splits are set aside."""
-    table = table.assign(group=merge_copies(table.assign(split="")))
+    table = table.assign(group=join_across_splits(table))
     order = [group for stratum in _strata(table, seed) for group in stratum]
     fold_of = table["group"].map({group: rank % folds for rank, group in enumerate(order)})
     splits = []

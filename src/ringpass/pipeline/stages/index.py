@@ -10,7 +10,8 @@ from ringpass.pipeline.job import Job
 
 def run(job: Job) -> None:
     listing = read_json(job.inputs[0] / "listing.json")
-    manifest, left_out = build_manifest(listing, IndexSettings(**job.settings))
+    folder = job.study.source_folder(job.stage.item)
+    manifest, left_out = build_manifest(listing, IndexSettings(**job.settings), folder)
     write_table(manifest, job.out / "manifest.parquet")
     write_table(left_out, job.out / "left_out.parquet")
     say(describe_manifest(manifest, left_out))

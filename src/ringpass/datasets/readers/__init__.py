@@ -1,0 +1,1 @@
+"""One reader per dataset layout: the only code that knows a dataset's folders."""
