@@ -140,7 +140,7 @@ def test_each_dataset_is_recognised_and_read_whole_under_any_wrapping(index, lay
     assert not left_out
     assert set(named["label"]) == {0, 1}
     columns = ["label", "split", "group", "domain", "reals"]
-    for tree in (TREES[layout], under("download/unzipped", TREES[layout])):
+    for tree in (TREES[layout], under("ai/unzipped", TREES[layout])):
         found, _ = index(tree)
         assert found.attrs["layout"] == layout
         assert found[columns].to_numpy().tolist() == named[columns].to_numpy().tolist()
@@ -411,6 +411,7 @@ def test_synthbuster_groups_a_photograph_with_its_fakes(index):
         "\ufeffLabel;File Name\r\nREAL;x\\a b.png\r\n;\r\nFake;x\\é.png\r\n",
         'My labels\n\nsep=\t\nid\tpath\tlabel\t\n1\t"./x/a b.png"\t0.0\t\n2\t x/é.png \t1.0',
         'path, label, note\nx/a b.png, real, "two\nlines"\npath,label,note\nx/é.png, fake',
+        "path,label,split\nx/a b.png,0E+00,\nx/e\u0301.png,1.0e+00,",
         "path,label\n{root}/x/a b.png,0\nx/../x/é.png,1\nx/é.png,fake",
     ],
 )
@@ -431,7 +432,8 @@ def test_a_csv_is_read_as_people_save_it(index, tmp_path, text):
         ("path,label\na,b.png,1", "row 2: has more cells"),
         ('path,label,note\na.png,0,"open\nb.png,1,', "row 2: .*quotes"),
         ("path,label\na.png,0\n./a.png,1", "row 3: says otherwise .* row 2"),
-        ("path,label,split\na.png,0,train\nb.png,1,", "row 3: the split ''"),
+        ("path,label,split\na.png,0,train\nb.png,1,", "row 3: has no split"),
+        ("path,label,split\na.png,0,holdout", "row 2: the split 'holdout'"),
         ("path,label,split,group\na.png,0,train,g\nb.png,1,test,g", "row 3: group 'g' is in test"),
         ("image,video,label\na.png,b.png,0", "image and video could each be the path"),
         ("a.png,0\nb.png,1", "no header row"),
@@ -478,14 +480,14 @@ def test_one_of_several_csv_files_must_be_named(index):
 
 
 def test_index_takes_a_csv_that_names_files_anywhere(tmp_path, cli):
-    text = f"path,label\n{tmp_path}/far/a.png,real\n../far/b.png,fake\nc.png,fake\nlost.png,real"
-    write(tmp_path, files("far/a.png", "far/b.png", "my/c.png", "my/d.png") | {"my/l.csv": text})
+    text = f"path,label\n{tmp_path}/far/a.png,real\n../far/b.png,fake\nc\u0327.png,1\nlost.png,0"
+    write(tmp_path, files("far/a.png", "far/b.png", "my/ç.png", "my/d.png") | {"my/l.csv": text})
     error, said = cli("index", tmp_path / "my/l.csv", "--out", tmp_path / "m.parquet")
     assert not error
     assert all(words in said for words in ("layout: csv", "missing: 1 (lost.png)", "1 (d.png)"))
     assert pd.read_parquet(tmp_path / "m.parquet").set_index("path")["label"].to_dict() == {
         f"{tmp_path}/{path}": label
-        for path, label in (("far/a.png", 0), ("far/b.png", 1), ("my/c.png", 1))
+        for path, label in (("far/a.png", 0), ("far/b.png", 1), ("my/ç.png", 1))
     }
 
 

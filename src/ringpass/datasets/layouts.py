@@ -95,7 +95,8 @@ def _recognise(tree: Tree) -> tuple[str, dict[str, str]]:
     found = {name: own for name, layout in LAYOUTS.items() if (own := layout.claims(tree))}
     if len(found) == 1:
         [(name, own)] = found.items()
-        if not (others := sorted(set(plain) - set(own))):
+        wrapping = len(shared_levels(tree.folders))  # it may be called `ai`
+        if not (others := [f for f in set(plain) - set(own) if class_levels(f[wrapping:])]):
             return name, {}
         if not set(own) <= set(plain) or _stands_apart(own, others):
             found[PLAIN] = others

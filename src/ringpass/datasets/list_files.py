@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
@@ -70,6 +71,11 @@ def locate(root: Path, table: str, written: str) -> str:
         folder, _, name = path.rpartition("/")
         path = f"{_real_path(folder)}/{name}"
     return path.removeprefix(base) if "/." not in path[len(base) - 1 :] else path
+
+
+def composed(path: str) -> str:
+    """For comparing names: macOS may write an accent as a character of its own."""
+    return unicodedata.normalize("NFC", path)
 
 
 _real_path = lru_cache(1024)(os.path.realpath)

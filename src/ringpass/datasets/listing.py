@@ -8,7 +8,7 @@ from ringpass.common.errors import RingpassError
 from ringpass.common.files import read_json, replacing
 from ringpass.common.hashing import hash_file, hash_value
 from ringpass.common.progress import progress, say
-from ringpass.datasets.list_files import is_list, is_table, locate, read_rows
+from ringpass.datasets.list_files import composed, is_list, is_table, locate, read_rows
 from ringpass.datasets.selection import Selection
 from ringpass.media.kinds import is_media, walk
 
@@ -35,16 +35,18 @@ def list_folder(
 
 
 def list_table(table: Path) -> Listing:
-    """A table and the media that it names. Its folder may hold anything, so it is not walked."""
+    """A table, the media that it names and, unhashed, their neighbours. Nothing else is walked."""
     folder = table.parent.resolve()
-    named = [path for path in _named_by(folder, table.name) if (folder / path).is_file()]
-    neighbours = [
+    named = _named_by(folder, table.name)
+    found = {path for path in named if (folder / path).is_file()} | {
         str(Path(parent, file.name))
         for parent in {path.rpartition("/")[0] for path in named}
-        for file in (folder / parent).iterdir()
-        if is_media(file.name) and not file.name.startswith(".")
-    ]
-    return dict.fromkeys(sorted(neighbours)) | _hash(folder, [table.name, *sorted(named)], None)
+        for file in (folder / parent).glob("[!.]*")
+        if is_media(file.name)
+    }
+    wanted = set(map(composed, named))
+    hashed = [table.name, *(path for path in found if composed(path) in wanted)]
+    return dict.fromkeys(sorted(found)) | _hash(folder, hashed, None)
 
 
 def _named_by(folder: Path, table: str) -> set[str]:

@@ -27,7 +27,9 @@ _CLIP = re.compile(rf"(?P<home>(?:.*/)?)(?P<kind>{'|'.join(_LABELS)})/.+")
 
 def claims(tree: Tree) -> list[Folder]:
     """Not where someone has sorted its folders into real and fake."""
-    return [f for f in tree.folders if not _LABELS.keys().isdisjoint(f) and not class_levels(f)]
+    labels = {f: _LABELS[name] for f in tree.folders for name in f if name in _LABELS}
+    is_sorted = all(label in class_levels(folder).values() for folder, label in labels.items())
+    return [] if is_sorted else list(labels)
 
 
 def read(tree: Tree) -> Reading:

@@ -3,7 +3,7 @@
 import re
 
 from ringpass.datasets.labels import FAKE, REAL
-from ringpass.datasets.readers.class_folders import class_levels, label_named
+from ringpass.datasets.readers.class_folders import label_named
 from ringpass.datasets.readers.tree import Entry, Folder, Reading, Tree, stem
 
 _GENERATORS = {
@@ -17,7 +17,7 @@ _RAISE_NAME = re.compile(r"r[0-9a-f]{8}t")
 def claims(tree: Tree) -> list[Folder]:
     """Not `fake/dalle2`, which is a plain folder."""
     labels = _labels(tree)
-    fakes = [folder for folder in labels if labels[folder] == FAKE and not class_levels(folder)]
+    fakes = [f for f in labels if labels[f] == FAKE and FAKE not in map(label_named, f)]
     is_sure = len(fakes) > 1 or any(
         "synthbuster" in (tree.above + folder)[-2:]
         or _RAISE_NAME.fullmatch(stem(tree.folders[folder][0]))

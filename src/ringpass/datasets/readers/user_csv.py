@@ -6,7 +6,7 @@ import re
 from ringpass.common.errors import RingpassError
 from ringpass.common.settings import suggest
 from ringpass.datasets.labels import CLASS_NAMES
-from ringpass.datasets.list_files import Row, is_table, locate, read_rows
+from ringpass.datasets.list_files import Row, composed, is_table, locate, read_rows
 from ringpass.datasets.readers import class_folders
 from ringpass.datasets.readers.class_folders import class_levels, label_named, split_named
 from ringpass.datasets.readers.tree import (
@@ -35,8 +35,8 @@ def tables(tree: Tree) -> dict[str, str | None]:
 
 def read(tree: Tree) -> Reading:
     table = _choose(tree)
-    rows = _checked_rows(tree, table)
     present = {*tree.media, *tree.elsewhere}
+    rows = _checked_rows(tree, table, present)
     if present.isdisjoint(rows):
         first = f", such as {next(iter(rows))}" if rows else ""
         raise RingpassError(
@@ -48,14 +48,14 @@ def read(tree: Tree) -> Reading:
     implied = _implied({path: labels[path] for path in rows if path in present})
     for path, row in rows.items():
         other = implied.get(path) or Entry(path, labels[path], None, path, DEFAULT_DOMAIN)
-        split = split_named(row.split or "") or other.split
+        split = row.split or other.split
         group = row.group or within(split, other.group.removeprefix(f"{other.split}/"))
         domain = other.domain if row.domain is None else row.domain or DEFAULT_DOMAIN
         yield Entry(path, labels[path], split, group, domain)
 
 
 def label_of(row: Row, table: str) -> int:
-    if digit := re.fullmatch(r"([01])([.,]0+)?", row.label):
+    if digit := re.fullmatch(r"([01])([.,]0+)?([eE][+-]0+)?", row.label):
         return int(digit[1])
     if (label := label_named(row.label)) is None:
         raise _bad(table, row, f"the label {row.label!r} is not real, fake, 0 (real) or 1 (fake)")
@@ -81,7 +81,8 @@ def _choose(tree: Tree) -> str:
             )
 
 
-def _checked_rows(tree: Tree, table: str) -> dict[str, Row]:
+def _checked_rows(tree: Tree, table: str, present: set[str]) -> dict[str, Row]:
+    on_disk = {composed(path): path for path in present if not path.isascii()}
     rows: dict[str, Row] = {}
     groups: dict[str, Row] = {}
     for row in read_rows(tree.open(table)):
@@ -90,10 +91,11 @@ def _checked_rows(tree: Tree, table: str) -> dict[str, Row]:
         if not is_media(row.path):
             raise _bad(table, row, f"{row.path!r} is not an image or video by its extension")
         split = split_named(row.split or "")
-        if tree.given_splits and row.split is not None and not split:
+        if tree.given_splits and row.split and not split:
             raise _bad(table, row, f"the split {row.split!r} is not train, val or test")
         row = row._replace(split=split if tree.given_splits else None)
-        first = rows.setdefault(locate(tree.folder, table, row.path), row)
+        path = locate(tree.folder, table, row.path)
+        first = rows.setdefault(path if path in present else on_disk.get(composed(path), path), row)
         if first[3:] != row[3:] or label_of(first, table) != label_of(row, table):
             raise _bad(table, row, f"says otherwise of {row.path} than row {first.number}")
         if row.group and (first := groups.setdefault(row.group, row)).split != row.split:
@@ -103,6 +105,9 @@ def _checked_rows(tree: Tree, table: str) -> dict[str, Row]:
                 f"group {row.group!r} is in {row.split}, and in {first.split} in row "
                 f"{first.number}: keep it in one split, or set `given_splits: false`",
             )
+    blank = [row for row in rows.values() if not row.split]
+    if 0 < len(blank) < len(rows):
+        raise _bad(table, blank[0], "has no split, but other rows have: write train, val or test")
     return rows
 
 
@@ -115,7 +120,7 @@ def _refuse_reversed_digits(table: str, rows: dict[str, Row], labels: dict[str, 
                 agree += 1
             else:
                 differ.append(path)
-    if len(differ) > agree:
+    if len(differ) > agree and len({labels[path] for path in differ}) > 1:
         row, name = rows[differ[0]], CLASS_NAMES[labels[differ[0]]]
         raise _bad(
             table,
