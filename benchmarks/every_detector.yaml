@@ -17,7 +17,7 @@ faces:
 train:
   backbone: resnet18.a1_in1k
   learning_rate: 1e-3
-  epochs: 8
+  epochs: 6
   batch_size: 16
 
 experiments:
@@ -46,8 +46,8 @@ experiments:
     representation: [rgb, haar]
     loss: ring
     folds: 3
-    epochs: 4
-    steps_per_epoch: 40
+    epochs: 3
+    steps_per_epoch: 32
     augment: {flip: 0.5, zoom: 1, color: 1, jpeg: 0.3}
   softmax: {data: crops, like: crl, loss: softmax}
   angular: {data: crops, like: crl, loss: {name: ring, euclidean_weight: 0}}

@@ -22,8 +22,10 @@ SHRUNK = {
 
 
 @pytest.mark.parametrize(("profile", "least"), [("bihpf-paper", 45), ("crl-paper", 20)])
-def test_both_tools_plan_one_stage_for_each_distinct_model_without_data(tmp_path, profile, least):
-    create_study(tmp_path, profile, None)
+def test_both_tools_plan_one_stage_for_each_distinct_model_without_data(
+    tmp_path, cli, profile, least
+):
+    cli("init", tmp_path, "--profile", profile)
     study, tools = Study(tmp_path), TinyStudy(tmp_path)
     models = {
         resolve_detector(study.params.experiment(name)).model_dump_json()
@@ -32,7 +34,7 @@ def test_both_tools_plan_one_stage_for_each_distinct_model_without_data(tmp_path
     stages = {name for name in study.graph if name.startswith("train@")}
     needed = stages & study.needed
     assert len(models) == len(stages)
-    assert len(needed) >= least or profile == "crl-paper"
+    assert len(needed) >= least
     assert set(re.findall(r"stage (train@\S+)", tools.run("dvc", "--dry").text)) == stages
     assert set(re.findall(r"done/(train@[\w-]+)", tools.run("snakemake", "-n").text)) == needed
     assert tools.call("ringpass", "plan").text.endswith(f"{len(needed)} of them training\n")

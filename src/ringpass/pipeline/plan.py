@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from ringpass.common.errors import RingpassError
@@ -18,23 +19,34 @@ def write_plan(study: Study) -> None:
     check_parts(study)
     tell_of_absent_data(study)
     _retire_evaluations(study)
-    folder = study.root / "results" / "plan"
-    folder.mkdir(parents=True, exist_ok=True)
+    folder = lay_out_results(study)
     # A finished stage keeps its digest while it is skipped, so that DVC leaves it alone.
     unused = study.skipped.keys() - study.settled(study.skipped)
+    for path in folder.iterdir():
+        path.unlink()  # it may be a link into DVC's cache, or of a stage that is gone
     for name, stage in study.graph.items():
         digest = "unused" if name in unused else study.recipe(stage)
-        (folder / name).unlink(missing_ok=True)  # it may be a link into DVC's cache
         (folder / name).write_text(digest + "\n")
+
+
+def lay_out_results(study: Study) -> Path:
+    """`dvc repro --dry` stops at a dependency that does not exist. Gives the digests' folder."""
+    folder = study.root / "results" / "plan"
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in study.graph:
+        study.output(name).mkdir(parents=True, exist_ok=True)
+        if not (folder / name).exists():
+            (folder / name).write_text("unplanned\n")
+    return folder
 
 
 def tell_of_absent_data(study: Study) -> None:
     """A study can be planned before its data is there."""
     for name, message in study.absent.items():
-        if study.params.datasets[name].optional:
-            say(f"skipping all that needs {message}")
+        if name in study.dispensed:
+            say(f"note: {message}. What needs it is skipped until then.")
         elif f"download@{name}" in study.needed:
-            say(f"a run will stop at {message}")
+            say(f"note: {message}. A run will stop there.")
 
 
 def check_parts(study: Study) -> None:
@@ -92,7 +104,9 @@ def _check(kind: str, part: Any, size: int, where: str) -> None:
 def _retire_evaluations(study: Study) -> None:
     """The report depends on their whole folder, so one that no stage owns would spoil a clone."""
     for folder in (study.root / "results" / "evaluations").glob("*/"):
-        if folder.name not in study.evaluations:
+        if not any(folder.iterdir()):
+            folder.rmdir()
+        elif folder.name not in study.evaluations:
             retired = study.root / "results" / "retired" / folder.name
             shutil.rmtree(retired, ignore_errors=True)
             retired.parent.mkdir(exist_ok=True)

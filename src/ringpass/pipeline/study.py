@@ -55,17 +55,21 @@ class Study:
             if dataset.path and (message := absence(name, dataset, self._folder(dataset.path)))
         }
 
+    @property
+    def dispensed(self) -> list[str]:
+        """The absent datasets that a run does without. One that shares the folder of a required
+        one is still planned for, since no run gets far until that folder is there."""
+        absent = {name: self.params.datasets[name] for name in self.absent}
+        awaited = {dataset.path for dataset in absent.values() if not dataset.optional}
+        return [name for name, dataset in absent.items() if dataset.path not in awaited]
+
     @cached_property
     def skipped(self) -> dict[str, str]:
         """The stages that a run leaves alone, each with the reason."""
         only, exhibits = self.params.report.only, self.params.exhibits
         asked = {name for exhibit in only or () for name in exhibits[exhibit].evaluations}
         reasons, needed = dict.fromkeys(self.graph, "no experiment uses it"), {"report"}
-        lacking = {
-            f"download@{name}": message
-            for name, message in self.absent.items()
-            if self.params.datasets[name].optional
-        }
+        lacking = {f"download@{name}": self.absent[name] for name in self.dispensed}
         for name, stage in self.evaluations.items():
             stages = upstream(self.graph, stage)
             if blocked := sorted(stages & lacking.keys()):

@@ -28,5 +28,5 @@ def canvas(path: Path, rows: int = 1, columns: int = 1) -> Iterator[NDArray[Any]
         yield grid
         for axes in grid.flat:
             if 0 < len(axes.get_legend_handles_labels()[0]) <= _LEGEND_ROWS:
-                axes.legend(frameon=False, fontsize=8)
+                axes.legend(fontsize=8)
         figure.savefig(path, dpi=150)

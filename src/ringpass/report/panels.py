@@ -55,7 +55,7 @@ def draw_sweep(path: Path, table: Table, cells: list[Cell]) -> None:
 def _scatter(axes: Axes, points: NDArray[Any], labels: NDArray[Any]) -> None:
     for label, name in enumerate(CLASS_NAMES):
         x, y = points[labels == label].T
-        axes.scatter(x, y, 6, CLASS_COLORS[label], alpha=0.6, linewidths=0, label=name)
+        axes.scatter(x, y, 10, CLASS_COLORS[label], alpha=0.6, linewidths=0, label=name)
 
 
 def _tsne(axes: Axes, views: Views) -> None:

@@ -5,8 +5,8 @@ version: 1
 report:
   title: The concentric ring loss, reproduced
   note: >-
-    Lines marked "published" are the paper's, and the rest were measured here. Of the other
-    detectors that the paper quotes, only those with a counterpart here are shown, and FDFL.
+    Lines marked "published" are the paper's, and the rest were measured here. A detector
+    without a line of ours is one that the paper quotes and ringpass does not implement.
   only: null # or such as [table-4, figure-5a]
 
 datasets: # the paper's four methods; FaceShifter came later
@@ -101,7 +101,15 @@ tables:
       c40, frames: {data: c40, level: frame}
       c40, videos: {data: c40}
     rows:
-      FDFL: {published: [[null, null], [96.69, 99.30], [null, null], [89.00, 92.40]]}
+      Bayar and Stamm: {published: [[82.97, null], null, [66.84, null], null]}
+      MesoNet: {published: [[83.10, null], null, [70.47, null], null]}
+      Xception of Rössler et al.:
+        published: [[92.39, 94.86], [95.73, 96.30], [80.32, 81.76], [86.86, 89.30]]
+      Face X-ray: {published: [[null, 87.35], null, [null, 61.60], null]}
+      F3-Net: {published: [null, [97.52, 98.10], null, [90.43, 93.30]]}
+      SPSL: {published: [[91.50, 95.32], null, [81.57, 82.82], null]}
+      Multi-attention: {published: [null, [96.37, 98.97], null, [86.95, 87.26]]}
+      FDFL: {published: [null, [96.69, 99.30], null, [89.00, 92.40]]}
       Xception:
         of: [xception, xception-c40]
         published: [[90.45, 95.01], [94.76, 96.04], [73.11, 81.09], [80.95, 88.49]]
@@ -121,6 +129,17 @@ tables:
       Celeb-DF, videos: {data: celeb}
       Celeb-DF, frames: {data: celeb, level: frame}
     rows:
+      Two-stream: {published: [70.10, 53.80, null]}
+      Meso: {published: [84.70, 54.80, null]}
+      DSP-FWA: {published: [93.00, 64.60, null]}
+      Multi-task: {published: [76.30, 54.30, null]}
+      Capsule: {published: [96.60, 57.50, null]}
+      Two Branch: {published: [93.18, 73.41, null]}
+      Face X-ray: {published: [98.52, 74.76, null]}
+      F3-Net: {published: [98.10, 65.17, null]}
+      SRM-CBAM: {published: [null, 79.40, null]}
+      SPSL: {published: [96.91, 76.88, null]}
+      SLADD: {published: [98.40, 79.70, null]}
       Xception: {of: [xception, xception-celeb], published: [99.70, 65.30, null]}
       Ring loss: {of: [crl, crl-celeb], published: [99.53, 83.57, null]}
 
