@@ -46,12 +46,15 @@ def test_the_azimuthal_profile_is_the_mean_of_each_ring(size, filtered):
     spectrum = np.fft.fftshift(np.fft.fft2(gray))
     if filtered:
         filters = {"pixel_filter": "spectrum", "frequency_filter": "highpass", "cutoff": 9}
-        spectrum = bihpf(torch.tensor(gray), cutoff=9).numpy()
+        spectrum = bihpf(torch.tensor(gray), frequency_filter="none").numpy()
     decibels = 20 * np.log(abs(spectrum) + 1e-8)
     ring = np.hypot(*(np.indices(gray.shape) - (size - 1) / 2)).astype(int)
+    first = decibels[ring == 1].mean()
+    if filtered:
+        decibels[np.hypot(*(np.indices(gray.shape) - size // 2)) <= 9] = 0
     profile = np.array([decibels[ring == r].mean() for r in range(1, ring.max())])
     found = represent(portrait(size), name="azimuthal", **filters)
-    np.testing.assert_allclose(found[0, 0], profile / profile[0], atol=2e-3)
+    np.testing.assert_allclose(found[0, 0], profile / first, atol=2e-3)
 
 
 @pytest.mark.parametrize("name", REPRESENTATIONS.factories)

@@ -15,7 +15,7 @@ def noisy(seed):
 
 def scores(*rows):
     columns = ["path", "label", "group", "domain", "codec", "p_fake"]
-    return pd.DataFrame(rows, columns=columns).assign(threshold=0.5, reals="")
+    return pd.DataFrame(rows, columns=columns).assign(threshold=0.5, reals="", seen=False)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -85,7 +85,10 @@ def test_a_table_waits_for_its_data_and_no_test_scores_what_the_model_saw(root):
     assert run_study(root, only) == ["report"]
     assert "datasets.away.path: ../away is not a folder" in cell(root, "abroad")["missing"]
 
-    shutil.copytree(root.parent / "home/cat", root.parent / "away")
+    (root.parent / "away/real").mkdir(parents=True)
+    assert run_study(root, only) == ["report"]
+
+    shutil.copytree(root.parent / "home/cat", root.parent / "away", dirs_exist_ok=True)
     save_image(root.parent / "away/real/new.png", texture(99))
     assert [name for name in run_study(root, only) if "train" in name] == ["train@durall"]
     splits = pd.read_parquet(root / "results/models/durall/splits.parquet")
@@ -115,9 +118,42 @@ def test_a_table_that_is_not_asked_for_keeps_its_figures_only_while_they_hold(ro
     assert cell(root, "seeds")["ours"] is None
 
 
-def test_a_domain_that_the_data_lacks_is_named(root):
-    with pytest.raises(RingpassError, match="no 'cats'; did you mean cat"):
-        run_study(root, {"experiments": {"cats": {"domains": "cats"}}})
+def give_splits(home):
+    """Cats in both splits, and dogs to test on."""
+    for path in sorted(home.rglob("*.png")):
+        split = "train" if int(path.stem) < 12 else "test"
+        (home / split / path.parent.relative_to(home)).mkdir(parents=True, exist_ok=True)
+        path.rename(home / split / path.relative_to(home))
+
+
+@pytest.mark.parametrize(
+    ("domains", "message"),
+    [("cats", "no 'cats'; did you mean cat"), (["cat", "dog"], "no training crops of 'dog'")],
+)
+def test_a_domain_that_cannot_be_trained_on_is_named(root, domains, message):
+    give_splits(root.parent / "home")
+    with pytest.raises(RingpassError, match=message):
+        run_study(root, {"experiments": {"cats": {"domains": domains}}})
+
+
+def test_a_copy_among_the_test_files_retrains_nothing_and_is_also_left_out(root, capsys):
+    home, only = root.parent / "home", {"report": {"only": "seeds"}}
+    give_splits(home)
+    run_study(root, only)
+    before = result(root, "evaluations/cats/metrics.json")["test"]["image"]["all"]
+    shutil.copy(home / "train/cat/real/0.png", home / "test/cat/real/copy.png")
+    capsys.readouterr()
+    run_study(root, only)
+    assert capsys.readouterr().err.count("is trained already") == 2
+    after = result(root, "evaluations/cats/metrics.json")["test"]["image"]
+    assert (after["all"]["reals"], after["subsets"]["unseen"]) == (before["reals"] + 1, before)
+
+
+def test_a_model_can_be_tested_on_the_training_files_of_other_domains(root):
+    tests = {"abroad": {"data": "home", "splits": "train"}}
+    run_study(root, {"tests": tests, "report": {"only": "abroad"}})
+    scores = pd.read_parquet(root / "results/evaluations/abroad/scores.parquet")
+    assert set(scores["domain"]) == {"dog"}
 
 
 @pytest.mark.parametrize(

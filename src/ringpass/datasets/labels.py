@@ -5,6 +5,7 @@ from ringpass.media.kinds import is_video
 REAL, FAKE = 0, 1
 CLASS_NAMES = ("real", "fake")
 SPLITS = ("train", "val", "test")
+UNUSED = "unused"  # in a model's own splits, a file that its `domains` leave out
 
 
 def from_video(path: str) -> bool:

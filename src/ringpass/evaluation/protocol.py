@@ -11,7 +11,7 @@ from ringpass.models.detector import Detector
 from ringpass.scoring.scores import Change, score_rows
 from ringpass.spectra.representations import to_images
 
-_COLUMNS = ["path", "label", "group", "domain", "reals", "codec", "frame", "p_fake", "norm"]
+_COLUMNS = ["path", "label", "group", "domain", "reals", "codec", "seen", "frame", "p_fake", "norm"]
 
 
 def score_test(
@@ -22,7 +22,7 @@ def score_test(
     if compression := detector.compression:
         conditions[COMPRESSED] = lambda pixels: compression(to_images(pixels))
     scores = pd.concat(
-        score_rows(detector, cache, rows, change).reindex(columns=_COLUMNS).assign(change=name)
+        score_rows(detector, cache, rows, change)[_COLUMNS].assign(change=name)
         for name, change in conditions.items()
     )
     model = {"seed": card.training["seed"], "fold": card.provenance["fold"]}

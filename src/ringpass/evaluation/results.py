@@ -86,11 +86,13 @@ def domains(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def subsets(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """`codec_matched`: the groups whose reals and fakes share one codec, if only some do."""
+    """`codec_matched`: the groups whose reals and fakes share one codec, if only some do.
+    `unseen`: the files that copy no training or validation file, if only some are so."""
     groups = scores.groupby("group")
     paired = groups["label"].transform("nunique") == 2
     matched = paired & (groups["codec"].transform("nunique") == 1)
-    return {"codec_matched": scores[matched]} if 0 < matched.sum() < paired.sum() else {}
+    found = {"codec_matched": scores[matched]} if 0 < matched.sum() < paired.sum() else {}
+    return found | ({"unseen": scores[~scores["seen"]]} if scores["seen"].nunique() == 2 else {})
 
 
 def _metrics(scores: pd.DataFrame) -> Metrics:

@@ -10,7 +10,6 @@ from filelock import FileLock, Timeout
 
 from ringpass.common.errors import RingpassError
 from ringpass.common.files import link_or_copy
-from ringpass.common.hashing import hash_value
 from ringpass.common.process import claim_threads, keep_freed_memory
 from ringpass.common.progress import say
 from ringpass.common.settings import suggest
@@ -47,10 +46,6 @@ class Job:
     def inputs(self) -> list[Path]:
         """In the order of the stage's `deps`."""
         return [self.study.output(name) for name in self.study.inputs(self.stage)]
-
-    @property
-    def input_hash(self) -> str:
-        return hash_value([stamp.content for stamp in map(read_stamp, self.inputs) if stamp])
 
     def upstream_settings(self, *kinds: str) -> dict[str, Any]:
         stages = [

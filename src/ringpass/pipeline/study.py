@@ -10,6 +10,7 @@ from ringpass.common.errors import RingpassError
 from ringpass.common.hashing import hash_value
 from ringpass.common.settings import pick
 from ringpass.datasets.access import how_to_get
+from ringpass.datasets.list_files import is_table
 from ringpass.datasets.listing import Listing, list_folder
 from ringpass.datasets.settings import IndexSettings
 from ringpass.datasets.source_settings import SourceSettings
@@ -200,7 +201,9 @@ def absence(name: str, dataset: Dataset, folder: Path) -> str | None:
     remedy = how_to_get(dataset.layout, key) or "point it at your data"
     if not folder.is_dir():
         return f"{key}.path: {dataset.path} is not a folder; {remedy}"
-    may_lack_part = dataset.optional and dataset.include
-    if may_lack_part and not any(is_media(path) and dataset.takes(path) for path in walk(folder)):
-        return f"{key}.include: matches nothing in {dataset.path}; {remedy}"
+    if dataset.optional and not any(
+        dataset.takes(path) if is_media(path) else is_table(path) and not dataset.include
+        for path in walk(folder)
+    ):
+        return f"{key}.path: {dataset.path} holds none of its files; {remedy}"
     return None

@@ -53,7 +53,7 @@ def filter_half_plane(
         spectrum = torch.fft.rfft2(gray).abs()
     else:
         raise ValueError(f"pixel_filter is spectrum, image or none, not {pixel_filter!r}")
-    return spectrum * _passband(height, width, cutoff, frequency_filter, gray.dtype, gray.device)
+    return spectrum * passband(height, width, cutoff, frequency_filter, gray.dtype, gray.device)
 
 
 def centred_plane(half: Tensor, width: int) -> Tensor:
@@ -91,7 +91,7 @@ def _window(
 
 @lru_cache(maxsize=16)
 @torch.inference_mode(False)
-def _passband(
+def passband(
     height: int, width: int, cutoff: float, kind: str, dtype: torch.dtype, device: torch.device
 ) -> Tensor:
     """Eq. 10: the high-pass removes u^2 + v^2 <= cutoff^2."""

@@ -78,6 +78,14 @@ class Haar(Representation):
         return haar(images)
 
 
+def _check_cutoff(size: int, cutoff: float, frequency_filter: str) -> None:
+    if frequency_filter == "highpass" and cutoff >= size / 2:
+        raise RingpassError(
+            f"cutoff {cutoff:g} leaves next to nothing of a {size} px spectrum; the paper's "
+            f"filters at this size are cutoff {40 * size / 256:g} and sigma {2.56 / size:.3g}"
+        )
+
+
 @REPRESENTATIONS.register("bihpf")
 class Bihpf(Representation):
     def __init__(
@@ -91,11 +99,7 @@ class Bihpf(Representation):
         color: Color = "gray",
     ) -> None:
         super().__init__(size)
-        if frequency_filter == "highpass" and cutoff >= size / 2:
-            raise RingpassError(
-                f"cutoff {cutoff:g} leaves next to nothing of a {size} px spectrum; the paper's "
-                f"filters at this size are cutoff {40 * size / 256:g} and sigma {2.56 / size:.3g}"
-            )
+        _check_cutoff(size, cutoff, frequency_filter)
         self.filters = (sigma, cutoff, pixel_filter, frequency_filter)
         self.scale, self.color = scale, color
         # By Parseval no value passes size^2 * gain, so none is stored above 2^15.
@@ -147,10 +151,15 @@ class Azimuthal(Representation):
         frequency_filter: bihpf.FrequencyFilter = "none",
     ) -> None:
         super().__init__(size)
-        self.spectrum = Bihpf(size, sigma, cutoff, pixel_filter, frequency_filter)
+        _check_cutoff(size, cutoff, frequency_filter)
+        self.spectrum = Bihpf(size, sigma, cutoff, pixel_filter, "none")
+        self.band = (size, size, cutoff, frequency_filter)
 
     def transform(self, images: Tensor) -> Tensor:
         magnitudes = self.spectrum.decode(self.spectrum.transform(255 * images)).abs()
-        profile = azimuthal_mean((magnitudes + 1e-8).log())
+        logs = (magnitudes + 1e-8).log()
+        passed = bihpf.centred_plane(bihpf.passband(*self.band, logs.dtype, logs.device), self.size)
+        # The divisor is the first ring, whether or not the filter removes it.
+        whole, profile = azimuthal_mean(torch.stack([logs, logs * passed]))
         # In a nearly flat image the first ring's mean logarithm can pass through 0.
-        return (profile / profile[..., :1]).nan_to_num().clamp(-1000, 1000)[:, :, None]
+        return (profile / whole[..., :1]).nan_to_num().clamp(-1000, 1000)[:, :, None]

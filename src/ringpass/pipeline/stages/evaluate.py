@@ -8,10 +8,11 @@ from safetensors.numpy import save
 
 from ringpass.common.errors import RingpassError
 from ringpass.common.files import write_json
-from ringpass.common.progress import say
+from ringpass.common.progress import name_some, say
 from ringpass.common.settings import pick
 from ringpass.datasets.cache import Cache
 from ringpass.datasets.crops import OK
+from ringpass.datasets.labels import UNUSED
 from ringpass.datasets.tables import read_table, write_table
 from ringpass.evaluation.protocol import score_test
 from ringpass.evaluation.results import RESULTS_FORMAT, summarize
@@ -33,7 +34,7 @@ def run(job: Job) -> None:
     for bundle, card in bundles.items():
         detector, _ = load_bundle(bundle, pick_device(card.training["device"]))
         files = _files_to_test(job, test, cache, bundle)
-        rows = cache.rows[cache.rows["path"].isin(files["path"][files["tested"]])]
+        rows = cache.rows.merge(files.loc[files["tested"], ["path", "seen"]])
         if rows.empty:
             raise RingpassError(
                 f"no {' or '.join(test.splits)} file both gave a crop and is new to the model"
@@ -56,16 +57,25 @@ def run(job: Job) -> None:
 
 
 def _files_to_test(job: Job, test: TestSettings, cache: Cache, bundle: Path) -> pd.DataFrame:
-    """The cache's files, with a column `tested`. A further test leaves out what the model saw."""
+    """The cache's files, with the columns `tested` and `seen`.
+
+    An experiment's own test split is kept whole, so that its figures compare with published ones.
+    A further test leaves out the files that the model saw.
+    """
     files, own = cache.files, read_table(bundle / "splits.parquet")
     split = files["split"]
     if job.settings["own_data"]:
-        split = files["path"].map(own.set_index("path")["split"])
+        split = (
+            files["path"].map(own[own["split"] != UNUSED].set_index("path")["split"]).fillna(split)
+        )
     asked = split.isin(test.splits)
-    if job.stage.kind == "evaluate":
-        return files.assign(tested=asked)
     seen = files["content"].isin(own["content"][own["split"].isin(["train", "val"])])
-    files = files.assign(tested=~seen)
+    if job.stage.kind == "evaluate":
+        if (asked & seen).any():
+            copies = name_some(list(files["path"][asked & seen]))
+            say(f"test files that copy training or validation files: {copies}; see `unseen`")
+        return files.assign(tested=asked, seen=seen)
+    files = files.assign(tested=~seen, seen=seen)
     files.loc[seen, ["status", "reason"]] = "seen", "the model was trained or validated on it"
     return files[asked]
 

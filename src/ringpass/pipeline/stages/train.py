@@ -14,7 +14,7 @@ from ringpass.common.progress import say
 from ringpass.common.settings import pick, suggest
 from ringpass.datasets.cache import Cache
 from ringpass.datasets.domains import against_reals, in_domain
-from ringpass.datasets.labels import CLASS_NAMES
+from ringpass.datasets.labels import CLASS_NAMES, UNUSED
 from ringpass.datasets.splits import fold_splits
 from ringpass.datasets.tables import write_table
 from ringpass.models.bundle import save_bundle
@@ -25,8 +25,6 @@ from ringpass.pipeline.job import Job
 from ringpass.pipeline.tracking import Tracker
 from ringpass.training.loop import train
 from ringpass.training.settings import TrainSettings
-
-UNUSED = "unused"  # the split of a file that `domains` leaves out
 
 
 def run(job: Job) -> None:
@@ -42,7 +40,7 @@ def run(job: Job) -> None:
         for split in splits
     ]
     for files in folds:
-        _check_split(cache.rows_by_split(files))
+        _check_split(cache.rows_by_split(files), given["domains"])
 
     previous = find_bundles(job.previous) if job.previous else {}
     trained = {card.provenance["training_key"]: bundle for bundle, card in previous.items()}
@@ -51,10 +49,11 @@ def run(job: Job) -> None:
         bundle = bundle if fold == 1 else bundle / f"fold-{fold}"
         if (bundle / CARD).exists():  # finished before the run was killed
             continue
-        origin = _provenance(job, seed, fold)
+        origin = _provenance(job, seed, fold, _data_hash(cache, files))
+        write_table(files, bundle / "splits.parquet")
         if same := trained.get(origin["training_key"]):
             say(f"seed {seed}, fold {fold} is trained already")
-            for name in ("splits.parquet", WEIGHTS, CARD):
+            for name in (WEIGHTS, CARD):
                 link_or_copy(same / name, bundle / name)
         else:
             _train_one(
@@ -93,7 +92,6 @@ def _train_one(
             learned=trained.detector.head.learned_values(),
             history=trained.history,
         )
-        write_table(files, bundle / "splits.parquet")
         save_bundle(bundle, trained.detector, card)
     checkpoint.unlink(missing_ok=True)
 
@@ -110,7 +108,10 @@ def _in_domains(files: pd.DataFrame, domains: list[str]) -> pd.Series:
     return chosen
 
 
-def _check_split(rows: dict[str, pd.DataFrame]) -> None:
+def _check_split(rows: dict[str, pd.DataFrame], domains: list[str]) -> None:
+    for domain in domains:
+        if not in_domain(rows["train"], domain).any():
+            raise RingpassError(f"domains: the data has no training crops of {domain!r}")
     for split in ("train", "val"):
         for label, name in enumerate(CLASS_NAMES):
             if not (rows[split]["label"] == label).any():
@@ -123,7 +124,14 @@ def _check_split(rows: dict[str, pd.DataFrame]) -> None:
         raise RingpassError("the test split has no crops: add files, or use fewer folds")
 
 
-def _provenance(job: Job, seed: int, fold: int) -> dict[str, Any]:
+def _data_hash(cache: Cache, files: pd.DataFrame) -> str:
+    """Of the training and validation crops alone, so that new test files retrain nothing."""
+    rows, columns = cache.rows_by_split(files), ["path", "content", "label", "frame"]
+    used = [rows[split][columns].to_dict("list") for split in ("train", "val")]
+    return hash_value(cache.info.recipe, used)
+
+
+def _provenance(job: Job, seed: int, fold: int, data_hash: str) -> dict[str, Any]:
     git = ["git", "rev-parse", "--verify", "--quiet", "HEAD"]
     commit = subprocess.run(git, cwd=job.study.root, capture_output=True, text=True, check=False)
     return {
@@ -132,11 +140,11 @@ def _provenance(job: Job, seed: int, fold: int) -> dict[str, Any]:
         "folds": job.settings["folds"],
         # Of this seed alone, so that adding another does not train it again.
         "training_key": hash_value(
-            job.stage.name, job.settings | {"seed": seed}, job.code, job.input_hash, fold
+            job.stage.name, job.settings | {"seed": seed}, job.code, data_hash, fold
         ),
         "git_commit": commit.stdout.strip() or None,
         "data": job.settings["data"],
         "domains": job.settings["domains"],
-        "data_hash": job.input_hash,
+        "data_hash": data_hash,
         "upstream": job.upstream_settings("index", "synthesize"),
     }

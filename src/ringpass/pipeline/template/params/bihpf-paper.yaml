@@ -204,9 +204,9 @@ tables:
     title: "Table 2: Across categories, trained on faces"
     source: Jeong et al., 2022
     note: >-
-      ForenSynths has no ProGAN faces. Supply 10,000 of them and as many FFHQ photographs in the
-      folders fake and real of datasets.progan-faces.path. StyleGAN2's churches stand in for
-      ProGAN's.
+      ForenSynths has no ProGAN faces. Supply 14,300 of them and as many FFHQ photographs, of
+      which 70% are trained on, in the folders fake and real of datasets.progan-faces.path.
+      StyleGAN2's churches stand in for ProGAN's.
     metrics: [accuracy, ap, hard_ap]
     threshold: 0.5
     columns:
@@ -250,8 +250,8 @@ tables:
     title: "Table 4: Across colour changes, trained on faces"
     source: Jeong et al., 2022
     note: >-
-      ForenSynths has no ProGAN faces. Supply 10,000 of them and as many FFHQ photographs in the
-      folders fake and real of datasets.progan-faces.path.
+      ForenSynths has no ProGAN faces. Supply 14,300 of them and as many FFHQ photographs, of
+      which 70% are trained on, in the folders fake and real of datasets.progan-faces.path.
     metrics: [accuracy, ap, hard_ap]
     threshold: 0.5
     columns:
@@ -286,7 +286,7 @@ tables:
     source: Jeong et al., 2022
     note: >-
       The classes are horse; chair and horse; and car, cat, chair and horse, as in later work on
-      this protocol.
+      this protocol. An SVM is fitted to 40,000 images at most.
     metrics: [accuracy, ap, hard_ap]
     threshold: 0.5
     columns:
