@@ -5,6 +5,7 @@ import pywt
 import timm
 import torch
 from PIL import Image
+from plain_spectra import plain_bihpf, read_gray
 from torch import nn
 from torch.utils.data import DataLoader, Dataset, RandomSampler
 
@@ -15,9 +16,6 @@ from ringpass.common.parallel import available_cores
 class Files(Dataset):
     def __init__(self, files, detector):
         self.files, self.detector = files, detector
-        distance = np.fft.fftfreq(256) * 256
-        r2 = distance[:, None] ** 2 + distance**2
-        self.window, self.passband = -0.01 * r2 * np.exp(-1e-4 * r2 / 2) / (2 * np.pi), r2 > 1600
 
     def __len__(self):
         return len(self.files)
@@ -25,9 +23,7 @@ class Files(Dataset):
     def __getitem__(self, index):
         path, label = self.files[index]
         if self.detector == "bihpf":
-            magnitude = np.abs(np.fft.fft2(np.asarray(Image.open(path).convert("L")) / 255))
-            filtered = np.fft.fft2(self.window * np.fft.ifft2(magnitude)).real * self.passband
-            return [np.fft.fftshift(filtered)[None].astype(np.float32)], label
+            return [plain_bihpf(read_gray(path))[None].astype(np.float32)], label
         rgb = np.asarray(Image.open(path), np.float32).transpose(2, 0, 1) / 255
         approximation, details = pywt.dwt2(rgb, "haar")
         return [rgb, np.concatenate([approximation, *details])], label

@@ -5,26 +5,16 @@ python benchmarks/training.py crl      # two Xceptions at 299 px
 """
 
 import argparse
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import torch
-from PIL import Image
+from harness import build_cache, make_images, now, show
 from plain_training import plain_steps
 
 from ringpass.common.parallel import available_cores
-from ringpass.common.process import keep_freed_memory
-from ringpass.common.settings import Part
-from ringpass.datasets.crop_settings import ImageSettings
-from ringpass.datasets.listing import list_folder
-from ringpass.datasets.manifest import build_manifest
-from ringpass.datasets.settings import IndexSettings
-from ringpass.faces.croppers import pack_crops
 from ringpass.models.hardware import pick_device
 from ringpass.models.settings import DetectorSettings
-from ringpass.spectra.caching import pack_spectra
 from ringpass.training import loop
 from ringpass.training.settings import TrainSettings
 
@@ -36,23 +26,6 @@ DETECTORS = {
     ),
 }
 WARM_UP = 5  # steps that neither side is timed on
-
-
-def make_images(folder, count, size):
-    """Smooth shapes with grain, which PNG packs about as well as a photograph."""
-    rng = np.random.default_rng(0)
-    for n in range(count):
-        shapes = Image.fromarray(rng.integers(20, 230, (16, 16, 3), np.uint8)).resize((size, size))
-        pixels = np.asarray(shapes) + rng.integers(0, 6, (size, size, 1), np.uint8)
-        path = folder / ("real", "fake")[n % 2] / f"{n}.png"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        Image.fromarray(pixels).save(path)
-
-
-def now():
-    if torch.accelerator.is_available():
-        torch.accelerator.synchronize()
-    return time.perf_counter()
 
 
 def ringpass_seconds(cache, architecture, settings, checkpoint):
@@ -100,20 +73,15 @@ def main():
 
     with TemporaryDirectory() as scratch:
         root = Path(scratch)
-        make_images(root / "data", options.images, size)
-        manifest, _ = build_manifest(list_folder(root / "data"), IndexSettings())
-        files = [(root / "data" / row.path, row.label) for row in manifest.itertuples()]
+        paths = make_images(root / "data", options.images, size)
+        files = [(path, number % 2) for number, path in enumerate(paths)]
         plain = plain_steps(
             files, options.detector, architecture.backbone, options.batch_size, steps, device
         )
         marks = [now() for step in plain if step in (WARM_UP, steps)]
         seconds = {"plain": (marks[1] - marks[0]) / options.steps}
 
-        keep_freed_memory()  # as a stage does
-        crop = Part(name="images", **ImageSettings(size=size).model_dump())
-        cache = pack_crops(root / "pixels", manifest, root / "data", crop, "", cores)
-        if options.detector == "bihpf":
-            cache = pack_spectra(root / "spectra", cache, Part(name="bihpf"), "", cores)
+        cache = build_cache(root / "data", root, size, spectra=options.detector == "bihpf")
         for mode in options.compile:
             settings = TrainSettings(
                 pretrained=False,
@@ -128,11 +96,8 @@ def main():
                 f"its step alone, compile {mode}": alone,
             }
 
-    print(f"{architecture.backbone}, batch {options.batch_size}, {device}, {cores} cores")
-    for name, taken in seconds.items():
-        print(
-            f"{name:32}{options.batch_size / taken:9.1f} images/s{seconds['plain'] / taken:7.2f}x"
-        )
+    title = f"{architecture.backbone}, batch {options.batch_size}, {device}, {cores} cores"
+    show(title, seconds, options.batch_size, "images")
 
 
 if __name__ == "__main__":

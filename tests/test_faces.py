@@ -1,9 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from facenet_pytorch import MTCNN
 from samples import portrait, save_image, save_video, scene
 
 from ringpass.datasets.cache import Cache
+from ringpass.faces import detection
 from ringpass.faces.cropping import crop_faces, square_around
 from ringpass.faces.settings import FaceSettings
 from ringpass.faces.tracking import Tracker
@@ -83,3 +85,35 @@ def test_the_command_crops_alike_whatever_the_label_and_lists_the_rest(tmp_path,
     cli("faces", tmp_path / "in/wall.png", "--out", tmp_path / "out")
     assert pd.read_parquet(tmp_path / "out/faces.parquet").empty
     assert sum(shard.stat().st_size for shard in (tmp_path / "out").glob("*.bin")) == 0
+
+
+@pytest.mark.parametrize("width", [40, 96])  # the smaller face is about an eighth of the height
+def test_a_face_in_one_frame_between_two_full_searches_is_found(tmp_path, width):
+    frames = [scene((0, t), size=(200, 320)) for t in range(12)]
+    frames[5][100 : 100 + width, 200 : 200 + width] = portrait(width)
+    path = save_video(tmp_path / "a.mp4", frames)
+    rows = pd.DataFrame(crop_faces(path, FaceSettings(size=48, keep="all")).rows)
+    assert rows.groupby("track")["frame"].agg(list).tolist() == [list(range(12)), [5]]
+
+
+def test_a_face_is_followed_across_a_cut_and_dropped_when_it_leaves(tmp_path):
+    places = [[(0, 0)]] * 3 + [[(30, 220)]] * 3 + [[]] * 3
+    path = save_video(tmp_path / "a.mp4", [scene(*at, size=(128, 320)) for at in places])
+    rows = crop_faces(path, FaceSettings(size=48, keep="all")).rows
+    assert [(row["frame"], row["x0"] > 200) for row in rows] == [(n, n > 2) for n in range(6)]
+
+
+def test_a_still_scene_is_searched_only_now_and_then(tmp_path, monkeypatch):
+    searches, propose = [], detection.propose
+    monkeypatch.setattr(detection, "propose", lambda *a: searches.append(a) or propose(*a))
+    path = save_video(tmp_path / "a.mp4", [scene((8, 8))] * 32)
+    assert len(crop_faces(path, FaceSettings(size=48)).rows) == 32
+    assert len(searches) == 2
+
+
+def test_boxes_and_landmarks_are_those_of_the_librarys_cascade():
+    pixels = scene((40, 100), size=(300, 400), width=200)
+    boxes, _, points = MTCNN().detect(pixels, landmarks=True)
+    (face,) = detection.FaceFinder(0.07, 0.9).find(pixels)
+    np.testing.assert_allclose(face.box, boxes[0].astype(float), atol=8)
+    np.testing.assert_allclose(face.landmarks, points[0].astype(float), atol=5)

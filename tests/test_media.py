@@ -4,11 +4,14 @@ import av
 import numpy as np
 import pytest
 from PIL import Image
-from samples import save_image, save_video, scene, texture
+from samples import portrait, save_image, save_video, scene, texture
 
 from ringpass.common.errors import UnreadableError
+from ringpass.media import packets
 from ringpass.media.frames import read_frames
 from ringpass.media.kinds import walk
+from ringpass.media.pixels import resize
+from ringpass.media.video import spread
 
 
 def read(path, wanted=1):
@@ -114,3 +117,51 @@ def test_walking_follows_links_but_not_loops_and_passes_over_litter(tmp_path):
     (tmp_path / "data/linked").symlink_to(tmp_path / "elsewhere")
     (tmp_path / "data/loop").symlink_to(tmp_path / "data")
     assert walk(tmp_path / "data") == ["a.png", "linked/b.png"]
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "options"),
+    [
+        ("a.mp4", "libx264", {"x264-params": "keyint=20:bframes=3:b-adapt=0"}),
+        ("a.mkv", "libx264", {"x264-params": "keyint=12:bframes=3:b-adapt=0:open-gop=1"}),
+        ("a.mp4", "libx264", {"x264-params": "keyint=12:intra-refresh=1:bframes=0"}),
+        ("a.ts", "libx264", {"x264-params": "keyint=20:bframes=2:b-adapt=0"}),
+        ("a.avi", "libx264", {"x264-params": "keyint=20:bframes=3:b-adapt=0"}),
+        ("a.avi", "mpeg4", {"g": "12", "bf": "2"}),
+        ("a.mp4", "mpeg4", {"g": "12", "bf": "2"}),
+        ("a.mpg", "mpeg2video", {"g": "12", "bf": "2"}),
+        ("a.mp4", "libx265", {"x265-params": "keyint=16:b-adapt=0:log-level=none"}),
+        ("a.webm", "libvpx-vp9", {"g": "20", "deadline": "realtime"}),
+    ],
+)
+@pytest.mark.parametrize("wanted", [1, 7, 32])
+def test_skipping_packets_gives_the_frames_of_a_whole_decoding(
+    tmp_path, name, codec, options, wanted
+):
+    frames = [np.roll(portrait(), 2 * n, 1) for n in range(90)]
+    path = save_video(tmp_path / name, frames, codec, lambda s: setattr(s, "options", options))
+    with av.open(path) as container:
+        whole = [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]
+    found = dict(read(path, wanted))
+    assert list(found) == spread(90, wanted)
+    assert all((pixels == whole[index]).all() for index, pixels in found.items())
+
+
+def test_a_few_frames_of_a_long_clip_need_few_decoded(tmp_path, monkeypatch):
+    def short_groups(stream):
+        stream.options = {"x264-params": "keyint=10"}
+
+    path = save_video(
+        tmp_path / "a.mp4", [texture(n // 9) for n in range(600)], prepare=short_groups
+    )
+    decoded, decode = [], packets._decode
+    monkeypatch.setattr(packets, "_decode", lambda *a: (decoded.append(f) or f for f in decode(*a)))
+    monkeypatch.delattr("ringpass.media.video._count_frames")
+    assert len(read(path, 4)) == 4
+    assert 4 <= len(decoded) <= 40
+
+
+@pytest.mark.parametrize("size", [(40, 30), (299, 299)])
+def test_resizing_is_pillows_bicubic(size):
+    expected = np.asarray(Image.fromarray(portrait()).resize(size, Image.Resampling.BICUBIC))
+    np.testing.assert_allclose(resize(portrait(), *size), expected.astype(float), atol=1)

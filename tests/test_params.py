@@ -30,7 +30,7 @@ def test_every_profile_is_valid_and_uses_all_its_stages(tmp_path, profile):
     create_study(tmp_path, profile, None)
     study = Study(tmp_path)
     check_parts(study)
-    assert study.needed == set(study.graph)
+    assert "no experiment uses it" not in study.skipped.values()
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ import pandas as pd
 
 from ringpass.common.files import link_or_copy, read_json, replacing, write_json
 from ringpass.common.hashing import hash_value
-from ringpass.common.parallel import ordered_map
+from ringpass.common.parallel import forked_map, ordered_map
 from ringpass.common.progress import name_some, progress, say
 from ringpass.datasets.cache import FILE_OUTCOME, Cache, CacheInfo
 from ringpass.datasets.crops import OK, UNREADABLE, Crops
@@ -33,6 +33,7 @@ def pack(
     threads: int,
     previous: Path | None = None,
     base: Cache | None = None,
+    forked: bool = False,
 ) -> Cache:
     """Store `make(content)` for each of `files`, beside all that `base` holds.
 
@@ -61,7 +62,8 @@ def pack(
     def get(content: str) -> Crops:
         return make(content) if old is None or content in fresh else old[content]
 
-    results = iter(progress(ordered_map(get, todo, threads), "files", total=len(todo), unit="file"))
+    made = (forked_map if forked else ordered_map)(get, todo, threads)
+    results = iter(progress(made, "files", total=len(todo), unit="file"))
     for name, contents in missing.items():
         _write_shard(folder, name, zip(contents, islice(results, len(contents)), strict=True))
     next(results, None)  # lets the progress bar finish
@@ -116,7 +118,7 @@ def _write_shard(folder: Path, name: str, results: Iterable[tuple[str, Crops]]) 
     records = []
     with replacing(folder / f"{name}.bin") as partial, partial.open("wb") as shard:
         for content, crops in results:
-            shard.writelines(array.tobytes() for array in crops.arrays)
+            shard.writelines(np.ascontiguousarray(array).data for array in crops.arrays)
             outcome = {key: getattr(crops, key) for key in FILE_OUTCOME}
             records.append({"content": content, **outcome, "rows": crops.rows})
     write_table(pd.DataFrame(records), folder / f"{name}.parquet")

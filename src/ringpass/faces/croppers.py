@@ -16,7 +16,7 @@ from ringpass.faces.settings import FaceSettings
 
 def build_cropper(crop: Part) -> Callable[[Path], Crops]:
     if crop.name == "faces":
-        from ringpass.faces.cropping import crop_faces  # whole images need no torch
+        from ringpass.faces.cropping import crop_faces  # whole images need no MTCNN
 
         return partial(crop_faces, settings=validate(FaceSettings, crop.options, "faces"))
     return partial(crop_images, settings=validate(ImageSettings, crop.options, "images"))
@@ -41,4 +41,5 @@ def pack_crops(
         lambda content: cropper(root / path_of[content]),
         threads=threads,
         previous=previous,
+        forked=crop.name == "faces",
     )

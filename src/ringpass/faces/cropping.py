@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ringpass.datasets.crops import Crops, Row, crop_file
-from ringpass.faces.detection import detect_faces
+from ringpass.faces.detection import FaceFinder
 from ringpass.faces.settings import FaceSettings
 from ringpass.faces.tracking import Tracker
 from ringpass.media.frames import Frames
@@ -32,9 +32,10 @@ def square_around(
 
 
 def _crop_frames(frames: Frames, settings: FaceSettings) -> list[tuple[Pixels, Row]]:
+    finder = FaceFinder(settings.min_face_share, settings.min_confidence)
     tracker, crops = Tracker(), []
     for frame, pixels in frames:
-        faces = detect_faces(pixels, settings.min_face_share, settings.min_confidence)
+        faces = finder.find(pixels)
         for face, track in zip(faces, tracker.link([face.box for face in faces]), strict=True):
             left, top, side = square_around(face.box, settings.margin, *pixels.shape[1::-1])
             square = pixels[top : top + side, left : left + side].copy()

@@ -1,5 +1,7 @@
 """From a manifest to a cache of square crops."""
 
+import torch
+
 from ringpass.common.progress import say
 from ringpass.common.settings import Part
 from ringpass.datasets.packing import describe_outcomes
@@ -9,6 +11,7 @@ from ringpass.pipeline.job import Job
 
 
 def run(job: Job) -> None:
+    torch.set_num_threads(1)  # the cores go to files
     manifest = read_table(job.inputs[0] / "manifest.parquet")
     root = job.study.source_folder(job.stage.inputs[0].partition("@")[2])
     crop = Part(name=job.stage.kind, **job.settings)
