@@ -45,13 +45,13 @@ def show(title, seconds, count, unit):
         print(f"  {name:34}{count / taken:10.1f} {unit}/s{ratio:8.2f}x", flush=True)
 
 
-def make_images(folder, count, size, suffix=".png"):
+def make_images(folder, count, size, seed=0):
     """Smooth shapes with grain, which PNG packs about as well as a photograph."""
-    rng, paths = np.random.default_rng(0), []
+    rng, paths = np.random.default_rng(seed), []
     for n in range(count):
         shapes = Image.fromarray(rng.integers(20, 230, (16, 16, 3), np.uint8)).resize((size, size))
         pixels = np.asarray(shapes) + rng.integers(0, 6, (size, size, 1), np.uint8)
-        paths.append(folder / ("real", "fake")[n % 2] / f"{n}{suffix}")
+        paths.append(folder / ("real", "fake")[n % 2] / f"{n}.png")
         paths[-1].parent.mkdir(parents=True, exist_ok=True)
         Image.fromarray(pixels).save(paths[-1])
     return paths

@@ -35,10 +35,8 @@ def detect(frames, thresholds):
         return cascade.detect_face(np.stack(frames), 20, *networks, thresholds, 0.709, "cpu")[0]
 
 
-def crop_clip(numbered_path, out, wanted):
-    """OpenCV's grab and retrieve, one batch of half-size frames, and a PNG file for each face."""
-    torch.set_num_threads(1)
-    number, path = numbered_path
+def plain_crops(path, wanted, size):
+    """BGR crops, by OpenCV's grab and retrieve and one batch of half-size frames."""
     capture, frames = cv2.VideoCapture(str(path)), []
     count = int(capture.get(cv2.CAP_PROP_FRAME_COUNT))
     chosen = set(spread(count, wanted))
@@ -47,11 +45,17 @@ def crop_clip(numbered_path, out, wanted):
             frames.append(capture.retrieve()[1])
     halves = [cv2.cvtColor(cv2.resize(f, None, fx=0.5, fy=0.5), cv2.COLOR_BGR2RGB) for f in frames]
     strict = (0.85, 0.95, 0.95)  # the DFDC winner's, which leave fewer candidates than the default
-    for index, (frame, faces) in enumerate(zip(frames, detect(halves, strict), strict=True)):
-        for face, row in enumerate(faces):
+    for frame, faces in zip(frames, detect(halves, strict), strict=True):
+        for row in faces:
             left, top, side = square_around(2 * row[:4], 1.3, *frame.shape[1::-1])
-            crop = cv2.resize(frame[top : top + side, left : left + side], (299, 299))
-            cv2.imwrite(str(out / f"{number}-{index}-{face}.png"), crop)
+            yield cv2.resize(frame[top : top + side, left : left + side], (size, size))
+
+
+def crop_clip(numbered_path, out, wanted):
+    """A PNG file for each face."""
+    number, path = numbered_path
+    for face, crop in enumerate(plain_crops(path, wanted, 299)):
+        cv2.imwrite(str(out / f"{number}-{face}.png"), crop)
 
 
 def plain_faces(paths, out, wanted, cores):

@@ -14,6 +14,7 @@ from plain_spectra import plain_bihpf, read_gray
 
 import ringpass
 from ringpass.common.parallel import available_cores, ordered_map
+from ringpass.common.process import keep_freed_memory
 from ringpass.media.image import read_image
 from ringpass.media.kinds import expand, is_media
 
@@ -27,6 +28,7 @@ def transform(paths, rounds):
     """On one thread, since the baseline has no more."""
     grays = np.stack([read_gray(path) for path in paths[:256]])
     images = torch.tensor(grays).float()
+    keep_freed_memory()  # for both sides
     contenders = {"plain": lambda _: [plain_bihpf(gray)[0, 0] for gray in grays]}
     for size in (1, 16, 256):
         contenders[f"ringpass, batches of {size}"] = lambda _, size=size: [

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from ringpass.common.errors import RingpassError
+from ringpass.common.process import keep_freed_memory
 from ringpass.datasets.layouts import LAYOUTS
 
 if TYPE_CHECKING:
@@ -56,7 +57,8 @@ def faces(
     settings = validate(
         FaceSettings, {"frames": frames, "size": size, "margin": margin, "keep": "all"}
     )
-    torch.set_num_threads(1)  # the threads go to files
+    torch.set_num_threads(1)  # the cores go to files
+    keep_freed_memory()
     print(describe_outcomes(extract_faces(paths, settings, out)))
 
 
@@ -71,6 +73,7 @@ def predict(
     from ringpass.common.files import replacing
     from ringpass.scoring.predict import load
 
+    keep_freed_memory()
     table = load(model).predict(paths)
     if out is None:
         _print_table(table)

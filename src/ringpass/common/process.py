@@ -1,4 +1,4 @@
-"""Set-up for a process that does one heavy job. It must come before torch is imported."""
+"""Set-up for a process that does one heavy job."""
 
 import ctypes
 import os
@@ -8,7 +8,10 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def claim_threads(threads: int) -> None:
-    """One count under either tool, since the order of a sum, and so the weights, depend on it."""
+    """One count under either tool, since the order of a sum, and so the weights, depend on it.
+
+    It must come before torch is imported.
+    """
     os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = str(threads)
     # By default idle threads spin for so long that a second busy process slows both many times.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")

@@ -26,10 +26,12 @@ def read_batches(cache: Cache, rows: pd.DataFrame, device: torch.device) -> Iter
 def embed_batches(detector: Detector, batches: Iterable[Tensor]) -> Iterator[Tensor]:
     """In float32 whatever trained the model, so that a score does not depend on the hardware."""
     detector.eval()
+    # A CPU is quickest while a batch's feature maps fit its cache.
+    size = 2 * max(2, torch.get_num_threads()) if detector.device.type == "cpu" else BATCH_SIZE
     for batch in batches:
         with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
-            embeddings = detector(batch.to(detector.device))
-        yield embeddings
+            embeddings = [detector(part) for part in batch.to(detector.device).split(size)]
+        yield torch.cat(embeddings)
 
 
 def embed_rows(detector: Detector, cache: Cache, rows: pd.DataFrame) -> NDArray[np.float32]:

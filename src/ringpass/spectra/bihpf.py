@@ -9,6 +9,7 @@ from torch import Tensor
 
 PixelFilter = Literal["spectrum", "image", "none"]
 FrequencyFilter = Literal["highpass", "lowpass", "none"]
+_CACHED_VALUES = 4 * 256**2
 
 
 def bihpf(
@@ -29,8 +30,20 @@ def bihpf(
     gray = gray.to(torch.promote_types(gray.dtype, torch.float32))
     if gray.numel() == 0:  # the FFT libraries refuse an empty batch
         return gray
-    half = filter_half_plane(gray, sigma, cutoff, pixel_filter, frequency_filter)
-    return centred_plane(half, gray.shape[-1])
+    planes = gray.reshape(-1, *gray.shape[-2:])
+    out = torch.empty_like(planes)
+    for part in cache_sized(planes):
+        half = filter_half_plane(planes[part], sigma, cutoff, pixel_filter, frequency_filter)
+        out[part] = centred_plane(half, gray.shape[-1])
+    return out.view(gray.shape)
+
+
+def cache_sized(batch: Tensor) -> list[slice]:
+    """Parts of a batch that stay in a CPU's cache from one operation to the next."""
+    if batch.device.type != "cpu" or batch.requires_grad:
+        return [slice(None)]
+    step = max(1, _CACHED_VALUES * torch.get_num_threads() // math.prod(batch.shape[1:]))
+    return [slice(start, start + step) for start in range(0, len(batch), step)]
 
 
 def filter_half_plane(
@@ -44,16 +57,25 @@ def filter_half_plane(
     height, width = gray.shape[-2:]
     window = _window(height, width, sigma, gray.dtype, gray.device)
     if pixel_filter == "spectrum":
-        # Eq. 9: convolving |Z| with the LoG is windowing its inverse transform, which is real.
-        windowed = torch.fft.irfft2(torch.fft.rfft2(gray).abs(), (height, width)) * window
-        spectrum = torch.fft.rfft2(windowed).real
+        # Eq. 9: convolving |Z| with the LoG is windowing its inverse transform. Both are real and
+        # symmetric, so each axis takes a real transform, and half the rows are enough.
+        rows = torch.fft.irfft(torch.fft.rfft(_magnitudes(gray), dim=-2), width)
+        spectrum = torch.fft.irfft(torch.fft.rfft(rows * window[: height // 2 + 1]), height, -2)
     elif pixel_filter == "image":
-        spectrum = torch.fft.rfft2(gray * torch.fft.fftshift(window)).abs()
+        spectrum = _magnitudes(gray * torch.fft.fftshift(window))
     elif pixel_filter == "none":
-        spectrum = torch.fft.rfft2(gray).abs()
+        spectrum = _magnitudes(gray)
     else:
         raise ValueError(f"pixel_filter is spectrum, image or none, not {pixel_filter!r}")
     return spectrum * passband(height, width, cutoff, frequency_filter, gray.dtype, gray.device)
+
+
+def _magnitudes(gray: Tensor) -> Tensor:
+    spectrum = torch.fft.rfft2(gray)
+    if spectrum.requires_grad:  # the root has no gradient at 0
+        return spectrum.abs()
+    squares = torch.view_as_real(spectrum).square()  # a third of the time that abs takes
+    return (squares[..., 0] + squares[..., 1]).sqrt_()
 
 
 def centred_plane(half: Tensor, width: int) -> Tensor:

@@ -42,7 +42,8 @@ class Representation(ABC):
 
     def encode(self, pixels: Tensor) -> Tensor:
         """uint8 (N, size, size, 3) to float16 (N, C, ...)."""
-        return self.transform(to_images(pixels)).half()
+        parts = bihpf.cache_sized(pixels[..., 0])
+        return torch.cat([self.transform(to_images(pixels[part])).half() for part in parts])
 
     @abstractmethod
     def transform(self, images: Tensor) -> Tensor:

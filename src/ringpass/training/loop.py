@@ -102,11 +102,13 @@ def _descend(
     draw = BalancedBatches(cache, train_rows, settings, pinned=device.type == "cuda")
     loaders = 1 if device.type == "cpu" else min(4, torch.get_num_threads())
     batches = ordered_map(draw, range(state.step, total), loaders)
-    saved_at = time.monotonic()
+    saved_at, in_steps = time.monotonic(), 0.0
     for batch, labels in progress(
         batches, "training", initial=state.step, total=total, unit="step"
     ):
+        started = time.monotonic()
         step(batch, labels)
+        in_steps += time.monotonic() - started
         epoch_ended = state.step % steps_per_epoch == 0
         if epoch_ended:
             _end_epoch(state, cache, val_rows, steps_per_epoch)
@@ -115,6 +117,7 @@ def _descend(
             saved_at = time.monotonic()
         if epoch_ended:
             on_epoch(state.history)
+    say(f"the steps took {in_steps:.1f} s")
 
 
 def _fit_statistics(detector: Detector, cache: Cache, rows: pd.DataFrame) -> None:
