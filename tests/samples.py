@@ -72,10 +72,10 @@ def clip_folder(folder, pairs=5):
     return folder
 
 
-def crop_cache(data, out, crop=None, previous=None, recipe="test"):
+def crop_cache(data, out, crop=None, previous=None, recipe="test", workers=1):
     manifest, _ = build_manifest(list_folder(data), IndexSettings(val_share=0.25))
     crop = crop or Part(name="images", **ImageSettings(size=32).model_dump())
-    return pack_crops(out, manifest, data, crop, recipe, 2, previous)
+    return pack_crops(out, manifest, data, crop, recipe, workers, previous)
 
 
 def run_study(root, overrides=None):

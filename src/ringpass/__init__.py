@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ringpass.common.errors import RingpassError
+from ringpass.common.process import spin_briefly
 
 if TYPE_CHECKING:
     from ringpass.models.ring_loss import ConcentricRingLoss
@@ -23,4 +24,5 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'ringpass' has no attribute {name!r}")
+    spin_briefly()
     return getattr(import_module(_MODULES[name]), name)

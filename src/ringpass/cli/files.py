@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from ringpass.common.errors import RingpassError
-from ringpass.common.process import keep_freed_memory
+from ringpass.common.process import keep_freed_memory, spin_briefly
 from ringpass.datasets.layouts import LAYOUTS
 
 if TYPE_CHECKING:
@@ -70,6 +70,7 @@ def predict(
     """Score images and videos: one row per file."""
     if out:
         _require_suffix(out, ".csv")
+    spin_briefly()
     from ringpass.common.files import replacing
     from ringpass.scoring.predict import load
 

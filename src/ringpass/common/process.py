@@ -13,7 +13,12 @@ def claim_threads(threads: int) -> None:
     It must come before torch is imported.
     """
     os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = str(threads)
-    # By default idle threads spin for so long that a second busy process slows both many times.
+    spin_briefly()
+
+
+def spin_briefly() -> None:
+    """By default torch's idle threads spin for so long that a second busy process slows both many
+    times. This too must come before the import."""
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
 

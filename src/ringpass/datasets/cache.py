@@ -1,7 +1,6 @@
-"""Reading a cache: same-shaped arrays in a few memory-mapped shards, and tables that index them."""
+"""Reading a cache: same-shaped arrays in a few large shards, and tables that index them."""
 
-from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -39,7 +38,6 @@ class Cache:
         self.info = CacheInfo.model_validate(info)
         self.files = read_table(folder / "files.parquet")
         self.crops = read_table(folder / "crops.parquet")  # by content: copies of a file share them
-        self._shard = lru_cache(maxsize=512)(self._map)  # each map holds a file descriptor
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -51,7 +49,7 @@ class Cache:
         return {name: self.rows[split == name] for name in SPLITS}
 
     def read(self, rows: pd.DataFrame) -> NDArray[Any]:
-        return np.stack(self._arrays(zip(rows["shard"], rows["offset"], strict=True)))
+        return self._arrays(list(rows["shard"]), list(rows["offset"]))
 
     def __contains__(self, content: str) -> bool:
         return content in self._outcomes
@@ -63,7 +61,7 @@ class Cache:
             return Crops(**outcome)
         positions = self._positions[content]
         columns = {name: values[positions].tolist() for name, values in self._columns.items()}
-        arrays = self._arrays(zip(columns.pop("shard"), columns.pop("offset"), strict=True))
+        arrays = list(self._arrays(columns.pop("shard"), columns.pop("offset")))
         rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
         return Crops(arrays, rows, **outcome)
 
@@ -80,12 +78,16 @@ class Cache:
     def _columns(self) -> dict[str, NDArray[Any]]:
         return {name: self.crops[name].to_numpy() for name in self.crops.columns.drop("content")}
 
-    def _arrays(self, places: Iterable[tuple[str, int]]) -> list[NDArray[Any]]:
-        return [self._shard(shard)[offset] for shard, offset in places]
-
-    def _map(self, shard: str) -> NDArray[Any]:
-        path = self.folder / f"{shard}.bin"
-        try:
-            return np.asarray(np.memmap(path, self.info.dtype, "r")).reshape(-1, *self.info.shape)
-        except (OSError, ValueError) as error:
-            raise RingpassError(f"{path} is damaged ({error}): rebuild the cache") from None
+    def _arrays(self, shards: list[str], offsets: list[int]) -> NDArray[Any]:
+        """Read, not mapped: mapped pages would count as this process's memory, and add up."""
+        arrays = np.empty((len(shards), *self.info.shape), self.info.dtype)
+        for array, shard, offset in zip(arrays, shards, offsets, strict=True):
+            path = self.folder / f"{shard}.bin"
+            try:
+                with path.open("rb", buffering=0) as file:
+                    file.seek(offset * array.nbytes)
+                    if file.readinto(array) != array.nbytes:
+                        raise OSError("it ends too soon")
+            except OSError as error:
+                raise RingpassError(f"{path} is damaged ({error}): rebuild the cache") from None
+        return arrays

@@ -1,8 +1,10 @@
 """What a folder holds: each file's path and, for media and lists, the hash of its content."""
 
 import json
+import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ringpass.common.errors import RingpassError
 from ringpass.common.files import read_json, replacing
@@ -26,11 +28,11 @@ def list_folder(
     names = walk(folder)
     named = {path for table in filter(is_table, names) for path in _named_by(folder, table)}
     names += sorted(path for path in named if path.startswith("/") and Path(path).is_file())
-    if media := list(filter(is_media, names)):
+    if (selection.include or selection.exclude) and (media := list(filter(is_media, names))):
         for key, pattern in selection.unmatched(media):
             say(f"{key}: {pattern!r} matches nothing in {folder}, whose paths are like {media[0]}")
+        names = [name for name in names if not is_media(name) or selection.takes(name)]
     subject = hash_value(str(folder), selection.include, selection.exclude)
-    names = [name for name in names if not is_media(name) or selection.takes(name)]
     return _hash(folder, names, memory / f"{subject}.json" if memory else None)
 
 
@@ -60,17 +62,16 @@ def _named_by(folder: Path, table: str) -> set[str]:
 
 def _hash(folder: Path, names: list[str], notes: Path | None) -> Listing:
     known = read_json(notes) if notes and notes.exists() else {}
-    seen = {}
+    seen: dict[str, list[Any]] = {}
     wanted = [name for name in names if is_media(name) or is_list(name)]
     for name in progress(wanted, f"listing {folder.name}", unit="file"):
-        path = folder / name
+        path = name if name.startswith("/") else f"{folder}/{name}"
         try:
-            stat = path.stat()
+            stat = os.stat(path)  # noqa: PTH116 (making a Path takes longer than the call)
             # The change time also tells of a replacement that kept the size and modification time.
             state = [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
-            seen[name] = (
-                known[name] if known.get(name, [])[:3] == state else [*state, hash_file(path)]
-            )
+            same = known.get(name, [])[:3] == state
+            seen[name] = known[name] if same else [*state, hash_file(Path(path))]
         except OSError as error:
             if is_media(name):  # a list is reported by the reader that needs it
                 raise RingpassError(f"{path} cannot be read: {error.strerror}") from None

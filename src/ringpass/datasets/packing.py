@@ -6,7 +6,7 @@ depend on the files alone, not on the order they came in, and a new file changes
 
 import math
 from collections.abc import Callable, Iterable
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -22,28 +22,30 @@ from ringpass.datasets.labels import CLASS_NAMES, from_video
 from ringpass.datasets.tables import read_table, write_table
 
 SHARD_BYTES = 256 * 2**20  # on average, at most
+_TASK_BYTES = 2**20  # small files go to a worker several at a time
 
 
 def pack(
     folder: Path,
     files: pd.DataFrame,
     info: CacheInfo,
-    make: Callable[[str], Crops],
+    make: Callable[[list[str]], Iterable[Crops]],
     *,
     threads: int,
     previous: Path | None = None,
     base: Cache | None = None,
     forked: bool = False,
 ) -> Cache:
-    """Store `make(content)` for each of `files`, beside all that `base` holds.
+    """Store what `make` gives for the contents of `files`, a few at a time, beside all of `base`.
 
     Shards that a killed run finished in `folder` are kept, and so is whatever `previous` holds of
     these files under the same recipe.
     """
     old = _open_if_alike(previous, info)
+    file_bytes = _file_bytes(files, info)
     shards = {
         hash_value(info.recipe, contents): contents
-        for contents in _chunk(files["content"], _files_per_shard(files, info))
+        for contents in _chunk(files["content"], max(1, SHARD_BYTES // file_bytes))
     }
     for name in shards:
         if old and (old.folder / f"{name}.parquet").exists():
@@ -59,10 +61,14 @@ def pack(
     fresh = {content for content in todo if old is None or content not in old or content in failed}
     say(f"{len(fresh)} files to process, {sum(map(len, shards.values())) - len(fresh)} reused")
 
-    def get(content: str) -> Crops:
-        return make(content) if old is None or content in fresh else old[content]
+    def get(contents: list[str]) -> list[Crops]:
+        new = [content for content in contents if content in fresh]
+        made = dict(zip(new, make(new), strict=True))
+        return [made[c] if old is None or c in made else old[c] for c in contents]
 
-    made = (forked_map if forked else ordered_map)(get, todo, threads)
+    step = max(1, min(_TASK_BYTES // file_bytes, len(todo) // (4 * threads), 64))
+    tasks = [todo[start : start + step] for start in range(0, len(todo), step)]
+    made = chain.from_iterable((forked_map if forked else ordered_map)(get, tasks, threads))
     results = iter(progress(made, "files", total=len(todo), unit="file"))
     for name, contents in missing.items():
         _write_shard(folder, name, zip(contents, islice(results, len(contents)), strict=True))
@@ -91,12 +97,11 @@ def _open_if_alike(folder: Path | None, info: CacheInfo) -> Cache | None:
     return Cache(folder) if read_json(folder / "cache.json")["recipe"] == info.recipe else None
 
 
-def _files_per_shard(files: pd.DataFrame, info: CacheInfo) -> int:
+def _file_bytes(files: pd.DataFrame, info: CacheInfo) -> int:
     crop = info.crop.options
     frames = crop["frames"] if any(map(from_video, files["path"])) else 1
     tiles = crop["max_tiles"] if crop.get("fit") == "tiles" else 1
-    file_bytes = frames * tiles * math.prod(info.shape) * np.dtype(info.dtype).itemsize
-    return max(1, SHARD_BYTES // file_bytes)
+    return frames * tiles * math.prod(info.shape) * np.dtype(info.dtype).itemsize
 
 
 def _chunk(contents: Iterable[str], span: int) -> list[list[str]]:

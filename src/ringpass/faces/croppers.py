@@ -38,8 +38,8 @@ def pack_crops(
         folder,
         files,
         CacheInfo(recipe=recipe, dtype="uint8", shape=(size, size, 3), crop=crop),
-        lambda content: cropper(root / path_of[content]),
+        lambda contents: [cropper(root / path_of[content]) for content in contents],
         threads=threads,
         previous=previous,
-        forked=crop.name == "faces",
+        forked=True,
     )

@@ -65,6 +65,7 @@ class Detector(nn.Module):
 
     def __init__(self, settings: DetectorSettings, size: int, pretrained: bool) -> None:
         super().__init__()
+        self.size = size
         self.branches = [
             Branch(part, settings, size, pretrained) for part in settings.representation
         ]

@@ -12,6 +12,7 @@ from ringpass.common.errors import RingpassError
 from ringpass.common.progress import progress
 from ringpass.datasets.cache import Cache
 from ringpass.models.detector import Detector
+from ringpass.spectra.chunks import cache_sized
 
 BATCH_SIZE = 32
 Change = Callable[[Tensor], Tensor]  # from a batch of pixels to one that a detector takes
@@ -26,11 +27,9 @@ def read_batches(cache: Cache, rows: pd.DataFrame, device: torch.device) -> Iter
 def embed_batches(detector: Detector, batches: Iterable[Tensor]) -> Iterator[Tensor]:
     """In float32 whatever trained the model, so that a score does not depend on the hardware."""
     detector.eval()
-    # A CPU is quickest while a batch's feature maps fit its cache.
-    size = 2 * max(2, torch.get_num_threads()) if detector.device.type == "cpu" else BATCH_SIZE
-    for batch in batches:
+    for batch in (batch.to(detector.device) for batch in batches):
         with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
-            embeddings = [detector(part) for part in batch.to(detector.device).split(size)]
+            embeddings = [detector(batch[part]) for part in cache_sized(batch, detector.size**2)]
         yield torch.cat(embeddings)
 
 

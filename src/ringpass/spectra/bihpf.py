@@ -7,9 +7,10 @@ from typing import Literal
 import torch
 from torch import Tensor
 
+from ringpass.spectra.chunks import cache_sized
+
 PixelFilter = Literal["spectrum", "image", "none"]
 FrequencyFilter = Literal["highpass", "lowpass", "none"]
-_CACHED_VALUES = 4 * 256**2
 
 
 def bihpf(
@@ -32,18 +33,10 @@ def bihpf(
         return gray
     planes = gray.reshape(-1, *gray.shape[-2:])
     out = torch.empty_like(planes)
-    for part in cache_sized(planes):
+    for part in cache_sized(planes, planes[0].numel()):
         half = filter_half_plane(planes[part], sigma, cutoff, pixel_filter, frequency_filter)
         out[part] = centred_plane(half, gray.shape[-1])
     return out.view(gray.shape)
-
-
-def cache_sized(batch: Tensor) -> list[slice]:
-    """Parts of a batch that stay in a CPU's cache from one operation to the next."""
-    if batch.device.type != "cpu" or batch.requires_grad:
-        return [slice(None)]
-    step = max(1, _CACHED_VALUES * torch.get_num_threads() // math.prod(batch.shape[1:]))
-    return [slice(start, start + step) for start in range(0, len(batch), step)]
 
 
 def filter_half_plane(

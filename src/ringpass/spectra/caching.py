@@ -1,6 +1,7 @@
 """From a cache of crops to a cache of one representation of them, in float16."""
 
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -26,11 +27,11 @@ def pack_spectra(
         representation=REPRESENTATIONS.resolve(part),
     )
 
-    def make(content: str) -> Crops:
-        crops = source[content]
-        if not crops.arrays:
-            return crops
-        encoded = representation.encode(torch.from_numpy(np.stack(crops.arrays)))
-        return replace(crops, arrays=list(encoded.numpy()))
+    def make(contents: list[str]) -> list[Crops]:
+        files = [source[content] for content in contents]
+        if not (arrays := [array for crops in files for array in crops.arrays]):
+            return files
+        encoded = iter(representation.encode(torch.from_numpy(np.stack(arrays))).numpy())
+        return [replace(crops, arrays=list(islice(encoded, len(crops.arrays)))) for crops in files]
 
     return pack(folder, source.files, info, make, threads=threads, previous=previous)

@@ -11,6 +11,7 @@ from ringpass.common.errors import RingpassError
 from ringpass.common.registry import Registry
 from ringpass.spectra import bihpf
 from ringpass.spectra.azimuthal import azimuthal_mean
+from ringpass.spectra.chunks import cache_sized
 from ringpass.spectra.dct import dct2
 from ringpass.spectra.wavelets import haar
 
@@ -42,7 +43,7 @@ class Representation(ABC):
 
     def encode(self, pixels: Tensor) -> Tensor:
         """uint8 (N, size, size, 3) to float16 (N, C, ...)."""
-        parts = bihpf.cache_sized(pixels[..., 0])
+        parts = cache_sized(pixels, self.size**2)
         return torch.cat([self.transform(to_images(pixels[part])).half() for part in parts])
 
     @abstractmethod

@@ -6,6 +6,7 @@ apart. Its path is its real's, followed by `#` and what made it.
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -65,7 +66,7 @@ def synthesize(
         folder,
         pd.concat(tables),
         source.info.model_copy(update={"recipe": recipe}),
-        make,
+        partial(map, make),
         threads=threads,
         previous=previous,
         base=source,

@@ -1,0 +1,111 @@
+"""Each command on small and large inputs: seconds and peak memory.
+
+python benchmarks/scale.py files     # a long clip, a 4K clip, a large photograph
+python benchmarks/scale.py growth    # every stage on 5,000 small images, and on ten times as many
+"""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import av
+import psutil
+from harness import make_images, now
+from scoring import random_model
+
+from ringpass.common.settings import Part
+from ringpass.faces.settings import FaceSettings
+from ringpass.pipeline.study import Study
+from workflow import make_study
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from samples import save_image, save_video, scene
+
+
+def measure(name, words, folder):
+    """Memory is that of the process and its workers, with shared pages counted once."""
+    start, peak = now(), 0
+    command = [sys.executable, "-m", "ringpass", *map(str, words)]
+    process = psutil.Popen(
+        command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    while process.poll() is None:
+        try:
+            family = [process, *process.children()]
+            peak = max(peak, sum(member.memory_full_info().pss for member in family))
+            process.wait(0.2)
+        except psutil.Error:  # it has ended, or has not yet
+            continue
+    assert not process.wait(), command
+    print(f"{name:44}{now() - start:8.1f} s{peak / 1e9:7.2f} GB", flush=True)
+
+
+def make_clip(path, height, seconds):
+    """At 30 frames a second, with a key frame every two seconds: one short piece, repeated."""
+    size, piece = (height, height * 16 // 9), path.with_name("piece.mp4")
+
+    def quickly(stream):
+        stream.options = {"preset": "veryfast", "g": "60"}
+
+    frames = [
+        scene((height // 4, t * height // 60), size=size, width=height // 2) for t in range(30)
+    ]
+    save_video(piece, frames + frames[::-1], prepare=quickly)
+    with av.open(path, "w") as out:
+        for lap in range(max(1, seconds // 2)):
+            with av.open(piece) as source:
+                stream = source.streams.video[0]
+                copy = out.streams.video[0] if lap else out.add_stream_from_template(stream)
+                for packet in filter(lambda packet: packet.size, source.demux(stream)):
+                    shift = lap * stream.duration
+                    packet.pts, packet.dts, packet.stream = (
+                        packet.pts + shift,
+                        packet.dts + shift,
+                        copy,
+                    )
+                    out.mux(packet)
+    return path
+
+
+def files(folder, options):
+    shrink = options.shrink
+    height, width = 3648 // shrink, 5472 // shrink
+    photograph = scene((height // 4, width // 4), size=(height, width), width=height // 3)
+    inputs = {
+        "a small photograph": save_image(folder / "small.jpg", scene((8, 8))),
+        "a 20-megapixel photograph": save_image(folder / "large.jpg", photograph),
+        "10 minutes at 1080p": make_clip(folder / "long.mp4", 1080 // shrink, 600 // shrink),
+        "10 seconds at 4K": make_clip(folder / "4k.mp4", 2160 // shrink, 10 // shrink),
+    }
+    random_model(folder / "model", Part(name="faces", **FaceSettings(size=128).model_dump()))
+    for name, path in inputs.items():
+        if options.only not in name:
+            continue
+        measure(f"faces, {name}", ["faces", path, "--out", path.stem], folder)
+        measure(f"predict, {name}", ["predict", "model", path], folder)
+
+
+def growth(folder, options):
+    for count in (5000 // options.shrink, 50_000 // options.shrink):
+        make_images(folder / f"{count}/data", count, 64)
+        root = make_study(folder / str(count), 64, 1, backbone="test_resnet", batch_size=64)
+        for stage in Study(root).graph:
+            measure(f"{count} images, {stage}", ["stage", stage], root)
+        measure(f"{count} images, index", ["index", "../data", "--out", "m.parquet"], root)
+        measure(f"{count} images, predict", ["predict", "results/models/rate0", "../data"], root)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("case", choices=["files", "growth"])
+    parser.add_argument("--shrink", type=int, default=1, help="divides every size")
+    parser.add_argument("--only", default="", help="the files with this in their name")
+    options = parser.parse_args()
+    with TemporaryDirectory() as scratch:
+        {"files": files, "growth": growth}[options.case](Path(scratch), options)
+
+
+if __name__ == "__main__":
+    main()

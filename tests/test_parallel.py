@@ -1,0 +1,39 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+from samples import crop_cache, texture_folder
+
+from ringpass import RingpassError
+from ringpass.common.parallel import forked_map
+
+
+def test_workers_write_the_bytes_that_one_process_does(tmp_path):
+    data = texture_folder(tmp_path / "data")
+    alone, shared = (crop_cache(data, tmp_path / str(n), workers=n).folder for n in (1, 3))
+    assert {p.name: p.read_bytes() for p in alone.iterdir()} == {
+        p.name: p.read_bytes() for p in shared.iterdir()
+    }
+
+
+def test_a_worker_that_dies_is_an_error_not_a_hang():
+    with pytest.raises(RingpassError, match="worker process was killed"):
+        list(forked_map(lambda _: os.kill(os.getpid(), signal.SIGKILL), [1, 2], 2))
+
+
+def test_no_worker_outlives_a_killed_parent():
+    script = (
+        "import os, time; from ringpass.common.parallel import forked_map;"
+        "list(forked_map(lambda _: (os.write(1, b'x'), time.sleep(60)), [1, 2], 2))"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+        parent.stdout.read(2)
+        assert len(psutil.Process(parent.pid).children()) == 2
+        parent.kill()
+        start = time.monotonic()
+        parent.stdout.read()  # ends when the last process that holds the pipe does
+        assert time.monotonic() - start < 50
