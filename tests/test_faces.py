@@ -1,12 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from facenet_pytorch import MTCNN
-from samples import portrait, save_image, save_video, scene
+from samples import portrait, save_image, save_video, scene, texture
 
 from ringpass.datasets.cache import Cache
 from ringpass.faces import detection
 from ringpass.faces.cropping import crop_faces, square_around
+from ringpass.faces.networks import run_network
 from ringpass.faces.settings import FaceSettings
 from ringpass.faces.tracking import Tracker
 
@@ -117,3 +119,13 @@ def test_boxes_and_landmarks_are_those_of_the_librarys_cascade():
     (face,) = detection.FaceFinder(0.07, 0.9).find(pixels)
     np.testing.assert_allclose(face.box, boxes[0].astype(float), atol=8)
     np.testing.assert_allclose(face.landmarks, points[0].astype(float), atol=5)
+
+
+@pytest.mark.parametrize(("name", "size"), [("pnet", 37), ("rnet", 24), ("onet", 48)])
+def test_each_network_gives_what_the_librarys_does(name, size):
+    pictures = np.stack([portrait(size), texture(0, size=size)])
+    with torch.no_grad():
+        inputs = (torch.tensor(pictures).permute(0, 3, 1, 2) - 127.5) / 128
+        *places, chances = getattr(MTCNN(), name)(inputs)
+    expected = torch.cat([chances[:, 1:], *places], 1)
+    np.testing.assert_allclose(run_network(name, pictures), expected, atol=1e-5)

@@ -4,7 +4,7 @@ import pytest
 from sklearn import metrics
 
 from ringpass.evaluation.results import measure
-from ringpass.scoring.metrics import compute_metrics, fit_threshold
+from ringpass.scoring.metrics import compute_metrics, fit_threshold, roc_curve
 
 
 def noisy(seed):
@@ -31,6 +31,11 @@ def test_metrics_agree_with_scikit_learn(seed):
             "fakes": labels.sum(),
         }
     )
+
+
+def test_the_roc_curve_agrees_with_scikit_learn():
+    expected = metrics.roc_curve(*noisy(0), drop_intermediate=False)[:2]
+    np.testing.assert_allclose(roc_curve(*noisy(0)), expected)
 
 
 def test_one_class_gives_accuracy_alone():

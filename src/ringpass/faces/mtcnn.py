@@ -1,18 +1,16 @@
-"""MTCNN's three networks, as two steps: proposing squares, and checking each for a face.
+"""MTCNN's cascade, as two steps: proposing squares, and checking each for a face.
 
 The library's own cascade cannot start from a known square, and runs each scale apart.
 """
 
 import math
-from functools import cache
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
-import torch
-from facenet_pytorch.models.mtcnn import ONet, PNet, RNet
 from numpy.typing import NDArray
 
+from ringpass.faces.networks import run_network
 from ringpass.media.image import Pixels
 
 Boxes = NDArray[np.float64]  # (N, 4): x0, y0, x1, y1 in source pixels
@@ -20,7 +18,6 @@ _CELL, _STRIDE = 12, 2  # of the first network
 _REACH = 1.2  # it also finds faces this many times smaller than its cell
 _THRESHOLDS = (0.7, 0.7)  # of the first two
 _PYRAMID_STEP = 0.709
-_PATCHES_AT_ONCE = 128
 
 
 class Face(NamedTuple):
@@ -68,33 +65,34 @@ def propose(
     for scale, x, y, width, height in tiles.tolist():
         x, y, width, height = int(x), int(y), int(width), int(height)
         mosaic[y : y + height, x : x + width] = frame.view(left, top, scale, width, height)
-    shifts, chances = (output[0] for output in _run(0, mosaic[None]))
+    (outputs,) = run_network("pnet", mosaic[None])
 
-    rows, columns = np.nonzero(chances[1] >= _THRESHOLDS[0])
+    rows, columns = np.nonzero(outputs[0] >= _THRESHOLDS[0])
     corners = _STRIDE * np.stack([columns, rows], 1)[:, None] - tiles[:, 1:3]  # (cells, tiles, 2)
     cell, tile = np.nonzero(((corners >= 0) & (corners + _CELL <= tiles[:, 3:])).all(2))
     rows, columns, corners = rows[cell], columns[cell], corners[cell, tile]
     cells = np.hstack([corners, corners + _CELL]) / tiles[tile, :1] + [left, top, left, top]
-    boxes = _shifted(cells, shifts[:, rows, columns].T)
-    boxes = boxes[_strongest(boxes, chances[1, rows, columns], 0.6)]
+    boxes = _shifted(cells, outputs[1:, rows, columns].T)
+    boxes = boxes[_strongest(boxes, outputs[0, rows, columns], 0.6)]
     for face in known:
         boxes = boxes[_overlaps(boxes, face.box) <= 0.7]
     boxes = squares(boxes)
     if not len(boxes):
         return boxes
-    shifts, chances = _run(1, _patches(frame, boxes, 24))
-    kept = _strongest(boxes, chances[:, 1], 0.7, _THRESHOLDS[1])
-    return squares(_shifted(boxes, shifts)[kept])
+    outputs = run_network("rnet", _patches(frame, boxes, 24))
+    kept = _strongest(boxes, outputs[:, 0], 0.7, _THRESHOLDS[1])
+    return squares(_shifted(boxes, outputs[:, 1:])[kept])
 
 
 def check(frame: Pyramid, boxes: Boxes) -> list[Face]:
     """What the last network makes of each square."""
     if not len(boxes):
         return []
-    shifts, points, chances = _run(2, _patches(frame, boxes, 48))
+    outputs = run_network("onet", _patches(frame, boxes, 48))
+    chances, shifts, points = outputs[:, 0], outputs[:, 1:5], outputs[:, 5:]
     sides = boxes[:, 2:] - boxes[:, :2]
     landmarks = boxes[:, None, :2] + sides[:, None] * points.reshape(-1, 2, 5).transpose(0, 2, 1)
-    return list(map(Face, _shifted(boxes, shifts), chances[:, 1].tolist(), landmarks))
+    return list(map(Face, _shifted(boxes, shifts), chances.tolist(), landmarks))
 
 
 def distinct(faces: list[Face]) -> list[Face]:
@@ -148,15 +146,3 @@ def _mosaic(height: float, width: float, min_face: float) -> tuple[list[int], ND
         right, bottom, scale = max(right, x + columns), max(bottom, y), scale * _PYRAMID_STEP
     # Few sizes, since each new one makes torch build its kernels again.
     return [16 * math.ceil(side / 16) for side in (bottom, right)], np.array(tiles)
-
-
-@torch.inference_mode()
-def _run(stage: int, pictures: Pixels) -> list[NDArray[np.float32]]:
-    batches = torch.from_numpy(pictures).permute(0, 3, 1, 2).split(_PATCHES_AT_ONCE)
-    outputs = [_networks()[stage]((batch - 127.5) / 128) for batch in batches]
-    return [torch.cat(parts).numpy() for parts in zip(*outputs, strict=True)]
-
-
-@cache
-def _networks() -> list[Any]:
-    return [net().eval().to(memory_format=torch.channels_last) for net in (PNet, RNet, ONet)]

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
-from sklearn.metrics import roc_curve
 
 from ringpass.datasets.labels import CLASS_NAMES
 from ringpass.evaluation.results import domains, levels
 from ringpass.models.card import Card
 from ringpass.report.canvas import CLASS_COLORS, canvas
+from ringpass.scoring.metrics import roc_curve
 
 
 def draw_figures(scores: pd.DataFrame, cards: list[Card], folder: Path) -> None:
@@ -49,7 +49,7 @@ def _roc(axes: Axes, scores: pd.DataFrame) -> None:
     axes.plot([0, 1], [0, 1], color="0.85")
     for name, rows in domains(scores).items():
         if rows["label"].nunique() == 2:
-            axes.plot(*roc_curve(rows["label"], rows["p_fake"])[:2], label=name)
+            axes.plot(*roc_curve(rows["label"], rows["p_fake"]), label=name)
 
 
 def _histograms(axes: Axes, scores: pd.DataFrame, column: str, top: float) -> None:

@@ -33,17 +33,13 @@ def compute_metrics(labels: ArrayLike, p_fake: ArrayLike, threshold: ArrayLike) 
 def weighted_figures(
     labels: ArrayLike, p_fake: ArrayLike, threshold: ArrayLike, weights: NDArray[np.float64]
 ) -> dict[str, NDArray[np.float64]]:
-    """Each figure under each row of whole `weights` (B, N), or NaN: a bootstrap sorts only once.
+    """Each figure under each row of whole `weights` (B, N), or NaN: a bootstrap in one call.
 
     `hard_ap` is the average precision of the verdicts, where `ap` is that of the scores.
     """
     fake, p_fake = np.asarray(labels) == 1, np.asarray(p_fake)
     called = p_fake >= np.asarray(threshold)
-    order = np.argsort(-p_fake)
-    levels = np.flatnonzero(np.diff(p_fake[order], prepend=np.inf))  # where each tie starts
-    fakes_at, reals_at = (
-        np.add.reduceat((weights * members)[:, order], levels, 1) for members in (fake, ~fake)
-    )
+    fakes_at, reals_at = (_by_score(p_fake, weights * members) for members in (fake, ~fake))
     found, false_alarms = fakes_at.cumsum(1), reals_at.cumsum(1)
     total, both = weights.sum(1), found[:, -1] * false_alarms[:, -1] > 0
     fakes, reals = (np.where(both, counts[:, -1], np.nan) for counts in (found, false_alarms))
@@ -56,6 +52,19 @@ def weighted_figures(
         "accuracy": (hits + passes) / total,
         "balanced_accuracy": (recall + passes / reals) / 2,
     }
+
+
+def roc_curve(labels: ArrayLike, p_fake: ArrayLike) -> NDArray[np.float64]:
+    """Two rows: the shares of the reals and of the fakes that each threshold calls fake."""
+    counts = _by_score(np.asarray(p_fake), 1.0 * (np.asarray(labels) == [[0], [1]])).cumsum(1)
+    return np.pad(counts / counts[:, -1:], ((0, 0), (1, 0)))
+
+
+def _by_score(p_fake: NDArray[np.float64], weights: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Each row's sum at each distinct score, from the highest down."""
+    order = np.argsort(-p_fake)
+    starts = np.flatnonzero(np.diff(p_fake[order], prepend=np.inf))
+    return np.add.reduceat(weights[:, order], starts, 1)
 
 
 def fit_threshold(labels: ArrayLike, p_fake: ArrayLike) -> float:
