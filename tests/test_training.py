@@ -23,6 +23,8 @@ BIHPF = DetectorSettings(
 )
 RING = DetectorSettings(backbone="test_resnet", representation=["rgb", "haar"], loss="ring")
 CENTER_AND_MAP = DetectorSettings(backbone="test_resnet", loss="center", compression_map={})
+FRANK = DetectorSettings(backbone="test_resnet", representation="dct", loss="triplet")
+DURALL = DetectorSettings(backbone="none", representation="azimuthal", loss="svm")
 SMALL = {
     "pretrained": False,
     "epochs": 3,
@@ -70,7 +72,7 @@ def test_both_detectors_learn(textures, tmp_path, architecture, device, precisio
 
 
 @needs_cuda
-@pytest.mark.parametrize("architecture", [BIHPF, RING])
+@pytest.mark.parametrize("architecture", [BIHPF, RING, CENTER_AND_MAP, FRANK, DURALL])
 def test_a_gpu_trains_and_scores_as_the_cpu_does(textures, tmp_path, architecture):
     short = {"epochs": 1, "steps_per_epoch": 3, "optimizer": "sgd", "precision": "float32"}
     cpu, gpu = (
@@ -83,8 +85,14 @@ def test_a_gpu_trains_and_scores_as_the_cpu_does(textures, tmp_path, architectur
 
 
 @needs_cuda
-def test_the_compiled_step_follows_the_plain_one(textures, tmp_path):
-    settings = {"device": "cuda", "optimizer": "sgd", "precision": "float32"}
+@pytest.mark.parametrize("architecture", [RING, CENTER_AND_MAP, FRANK])
+def test_the_compiled_step_follows_the_plain_one(textures, tmp_path, architecture):
+    settings = {
+        "device": "cuda",
+        "architecture": architecture,
+        "optimizer": "sgd",
+        "precision": "float32",
+    }
     plain, compiled = (
         fit(textures, tmp_path / c, compile=c, **settings) for c in ("never", "always")
     )

@@ -99,7 +99,7 @@ class CenterLoss(SoftmaxLoss):
     def penalty(self, embeddings: Tensor, labels: Tensor) -> Tensor:
         offsets = embeddings - self.centers[labels]
         if self.training:
-            self.centers += 0.5 * class_means(offsets.detach(), labels)
+            self.centers.add_(class_means(offsets.detach(), labels), alpha=0.5)
         return self.weight * offsets.square().sum(1).mean() / 2
 
 

@@ -8,20 +8,16 @@ from typing import Any
 
 from ringpass.common.errors import RingpassError
 from ringpass.common.hashing import hash_value
-from ringpass.common.settings import pick
 from ringpass.datasets.access import how_to_get
 from ringpass.datasets.list_files import is_table
 from ringpass.datasets.listing import Listing, list_folder
-from ringpass.datasets.settings import IndexSettings
-from ringpass.datasets.source_settings import SourceSettings
-from ringpass.evaluation.settings import TestSettings
 from ringpass.media.kinds import is_media, walk
 from ringpass.pipeline.code import code_digest
 from ringpass.pipeline.graph import Stage, read_graph, upstream
 from ringpass.pipeline.loading import load_params
 from ringpass.pipeline.params import Dataset
+from ringpass.pipeline.stage_settings import stage_settings
 from ringpass.pipeline.stamps import read_stamp
-from ringpass.report.settings import EMBEDDING_PLOTS
 
 
 def study_home(root: Path) -> Path:
@@ -106,49 +102,15 @@ class Study:
         return self.root / self.graph[stage].output
 
     def settings(self, stage: Stage) -> dict[str, Any]:
-        """All of params.yaml that shapes this stage's output, with defaults filled in."""
-        params, name = self.params, stage.item
-        match stage.kind:
-            case "download":
-                return pick(SourceSettings, dict(params.datasets[name])).model_dump()
-            case "index":
-                return pick(IndexSettings, dict(params.datasets[name])).model_dump()
-            case "images" | "faces" | "synthesize" | "spectra":
-                return params.caches[name].model_dump(exclude={"dataset", "data"})
-            case "train":
-                experiment = params.experiment(name)
-                dataset = params.datasets[params.crop_of(experiment.data).dataset]
-                splitting = {"val_share", "split_seed"} if experiment.folds > 1 else set()
-                return experiment.model_dump() | dataset.model_dump(include=splitting)
-            case "evaluate" | "test":
-                return self._evaluation_settings(name)
-            case "report":
-                return self._report_settings(stage)
-        return {}
-
-    def _evaluation_settings(self, name: str) -> dict[str, Any]:
-        params = self.params
-        test = params.tests.get(name)
-        trained_on = params.experiments[test.experiment if test else name].data
-        return pick(TestSettings, dict(test or TestSettings())).model_dump() | {
-            "own_data": test is None or test.data == params.pixels_of(trained_on),
-            "embeddings": any(
-                name in figure.evaluations and set(figure.plots) & set(EMBEDDING_PLOTS)
-                for figure in params.figures.values()
-            ),
-        }
-
-    def _report_settings(self, stage: Stage) -> dict[str, Any]:
-        """As lists and text, since order matters here and a hash ignores that of keys."""
-        params, present = self.params, self.inputs(stage)
-        return params.report.model_dump(exclude={"only"}) | {
-            "evaluations": [
-                (name, params.evaluations[name].data, "" if own in present else self.skipped[own])
+        """The report's also say which evaluations there are, and why any is not."""
+        settings = stage_settings(self.params, stage)
+        if stage.kind == "report":
+            present, entries = self.inputs(stage), self.params.evaluations
+            settings["evaluations"] = [
+                (name, entries[name].data, "" if own in present else self.skipped[own])
                 for name, own in self.evaluations.items()
-            ],
-            "tables": [(name, table.model_dump_json()) for name, table in params.tables.items()],
-            "figures": [(name, item.model_dump_json()) for name, item in params.figures.items()],
-        }
+            ]
+        return settings
 
     def code(self, stage: Stage) -> str:
         return code_digest(f"ringpass.pipeline.stages.{stage.kind}")

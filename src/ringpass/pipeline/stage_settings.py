@@ -1,0 +1,53 @@
+"""Each stage's own share of params.yaml."""
+
+from typing import Any
+
+from ringpass.common.settings import pick
+from ringpass.datasets.settings import IndexSettings
+from ringpass.datasets.source_settings import SourceSettings
+from ringpass.evaluation.settings import TestSettings
+from ringpass.pipeline.graph import Stage
+from ringpass.pipeline.params import Params
+from ringpass.report.settings import EMBEDDING_PLOTS
+
+
+def stage_settings(params: Params, stage: Stage) -> dict[str, Any]:
+    """All that shapes this stage's output, with defaults filled in."""
+    name = stage.item
+    match stage.kind:
+        case "download":
+            return pick(SourceSettings, dict(params.datasets[name])).model_dump()
+        case "index":
+            return pick(IndexSettings, dict(params.datasets[name])).model_dump()
+        case "images" | "faces" | "synthesize" | "spectra":
+            return params.caches[name].model_dump(exclude={"dataset", "data"})
+        case "train":
+            experiment = params.experiment(name)
+            dataset = params.datasets[params.crop_of(experiment.data).dataset]
+            splitting = {"val_share", "split_seed"} if experiment.folds > 1 else set()
+            return experiment.model_dump() | dataset.model_dump(include=splitting)
+        case "evaluate" | "test":
+            return _evaluation_settings(params, name)
+        case "report":
+            return _report_settings(params)
+    return {}
+
+
+def _evaluation_settings(params: Params, name: str) -> dict[str, Any]:
+    test = params.tests.get(name)
+    trained_on = params.experiments[test.experiment if test else name].data
+    return pick(TestSettings, dict(test or TestSettings())).model_dump() | {
+        "own_data": test is None or test.data == params.pixels_of(trained_on),
+        "embeddings": any(
+            name in figure.evaluations and set(figure.plots) & set(EMBEDDING_PLOTS)
+            for figure in params.figures.values()
+        ),
+    }
+
+
+def _report_settings(params: Params) -> dict[str, Any]:
+    """As lists and text, since order matters here and a hash ignores that of keys."""
+    return params.report.model_dump(exclude={"only"}) | {
+        "tables": [(name, table.model_dump_json()) for name, table in params.tables.items()],
+        "figures": [(name, figure.model_dump_json()) for name, figure in params.figures.items()],
+    }
