@@ -38,7 +38,7 @@ def forked_map(
     Forked workers need no imports, and `function` need not pickle. Only Linux forks safely.
     """
     workers = min(workers, len(items))
-    if workers < 2 or sys.platform != "linux":
+    if workers < 2 or sys.platform != "linux" or multiprocessing.current_process().daemon:
         yield from ordered_map(function, items, max(1, workers))
         return
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _enlist, (function,))

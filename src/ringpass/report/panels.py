@@ -70,15 +70,12 @@ def _tsne(axes: Axes, views: Views) -> None:
 
 
 def ring_points(embeddings: NDArray[Any], labels: NDArray[Any]) -> NDArray[Any]:
-    """In the plane, each with its true norm and its true angle to the axis from reals to fakes."""
+    """In a half plane, each with its true norm and its true angle to the axis from reals to fakes."""
     unit = embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True).clip(min=1e-12)
     axis = (np.where(labels == 1, 1, -1) / np.bincount(labels)[labels]) @ unit
     axis /= np.linalg.norm(axis).clip(min=1e-12)
     along = embeddings @ axis
-    rest = embeddings - along[:, None] * axis
-    # Above or below the axis, by the main direction in which the remainders differ.
-    side = np.linalg.svd(rest - rest.mean(0), full_matrices=False).U[:, 0]
-    return np.stack([along, np.copysign(np.linalg.norm(rest, axis=1), side)], 1)
+    return np.stack([along, np.linalg.norm(embeddings - along[:, None] * axis, axis=1)], 1)
 
 
 def _rings(axes: Axes, views: Views) -> None:
@@ -89,7 +86,10 @@ def _rings(axes: Axes, views: Views) -> None:
     reach = 1.05 * max([np.hypot(*points.T).max(), *views["radii"], 1e-6])
     axes.plot(0, 0, "+", color="0.4")
     axes.set(
-        xlim=(-reach, reach), ylim=(-reach, reach), aspect=1, xticks=[-reach / 2, 0, reach / 2]
+        xlim=(-reach, reach),
+        ylim=(-0.05 * reach, 1.4 * reach),
+        aspect=1,
+        xticks=[-reach / 2, 0, reach / 2],
     )
     axes.xaxis.set_major_formatter("{x:.2g}")
 
