@@ -70,7 +70,7 @@ def _tsne(axes: Axes, views: Views) -> None:
 
 
 def ring_points(embeddings: NDArray[Any], labels: NDArray[Any]) -> NDArray[Any]:
-    """In a half plane, each with its true norm and its true angle to the axis from reals to fakes."""
+    """In a half plane, each with its norm and its angle to the axis from reals to fakes."""
     unit = embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True).clip(min=1e-12)
     axis = (np.where(labels == 1, 1, -1) / np.bincount(labels)[labels]) @ unit
     axis /= np.linalg.norm(axis).clip(min=1e-12)
