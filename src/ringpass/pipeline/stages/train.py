@@ -39,8 +39,11 @@ def run(job: Job) -> None:
         )
         for split in splits
     ]
+    data_hashes = []
     for files in folds:
-        _check_split(cache.rows_by_split(files), given["domains"])
+        rows = cache.rows_by_split(files)
+        _check_split(rows, given["domains"])
+        data_hashes.append(_data_hash(cache, rows))
 
     previous = find_bundles(job.previous) if job.previous else {}
     trained = {card.provenance["training_key"]: bundle for bundle, card in previous.items()}
@@ -49,7 +52,7 @@ def run(job: Job) -> None:
         bundle = bundle if fold == 1 else bundle / f"fold-{fold}"
         if (bundle / CARD).exists():  # finished before the run was killed
             continue
-        origin = _provenance(job, seed, fold, _data_hash(cache, files))
+        origin = _provenance(job, seed, fold, data_hashes[fold - 1])
         write_table(files, bundle / "splits.parquet")
         if same := trained.get(origin["training_key"]):
             say(f"seed {seed}, fold {fold} is trained already")
@@ -124,9 +127,9 @@ def _check_split(rows: dict[str, pd.DataFrame], domains: list[str]) -> None:
         raise RingpassError("the test split has no crops: add files, or use fewer folds")
 
 
-def _data_hash(cache: Cache, files: pd.DataFrame) -> str:
+def _data_hash(cache: Cache, rows: dict[str, pd.DataFrame]) -> str:
     """Of the training and validation crops alone, so that new test files retrain nothing."""
-    rows, columns = cache.rows_by_split(files), ["path", "content", "label", "frame"]
+    columns = ["path", "content", "label", "frame"]
     used = [rows[split][columns].to_dict("list") for split in ("train", "val")]
     return hash_value(cache.info.recipe, used)
 
