@@ -34,7 +34,8 @@ def test_the_main_face_is_not_lost_to_a_larger_one_in_a_single_frame(tmp_path):
     frames = [scene((0, 0), size=(160, 320)) for _ in range(4)]
     frames[1][:, 160:] = portrait(160)
     rows = crop_faces(save_video(tmp_path / "a.mp4", frames), FaceSettings(keep="main")).rows
-    assert [row["x1"] < 100 for row in rows] == [True] * 4
+    assert [row["x1"] < 100 for row in rows if row["main"]] == [True] * 4
+    assert len(rows) == 5
 
 
 def test_tracks_follow_position_not_order():

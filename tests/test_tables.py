@@ -22,6 +22,8 @@ def scores(gap=1.0, domain="gan", pairs=40, frames=1, seed=0, change="original")
         domain=domain,
         reals="",
         codec="h264",
+        track=0,
+        main=True,
         seed=seed,
         change=change,
         threshold=0.6,

@@ -7,9 +7,11 @@ import torch
 from samples import portrait, save_image, texture
 
 import ringpass
+from ringpass.common.settings import pick
 from ringpass.models.bundle import save_bundle
 from ringpass.models.card import Card
-from ringpass.models.settings import DetectorSettings
+from ringpass.models.settings import Calibration, DetectorSettings
+from ringpass.scoring.calibration import calibrated
 from ringpass.scoring.metrics import fit_threshold
 from ringpass.scoring.scores import score_rows
 from ringpass.training import loop
@@ -17,6 +19,7 @@ from ringpass.training.augment import augment
 from ringpass.training.batches import BalancedBatches
 from ringpass.training.settings import AugmentSettings, TrainSettings
 from ringpass.training.step import learning_rate_at
+from ringpass.training.validation import is_worth_keeping, validate
 
 BIHPF = DetectorSettings(
     backbone="test_resnet", representation={"name": "bihpf", "sigma": 0.08, "cutoff": 5}
@@ -46,9 +49,14 @@ def same_weights(a, b):
     return all(torch.equal(a[name], b[name]) for name in a)
 
 
+def scores_of(trained, cache, split):
+    scores = score_rows(trained.detector, cache, cache.rows_by_split(cache.files)[split])
+    return calibrated(scores, pick(Calibration, trained.kept))
+
+
 def separates_test_split(trained, cache):
-    scores = score_rows(trained.detector, cache, cache.rows_by_split(cache.files)["test"])
-    return ((scores["p_fake"] >= trained.threshold) == scores["label"]).all()
+    scores = scores_of(trained, cache, "test")
+    return ((scores["p_fake"] >= trained.kept["threshold"]) == scores["label"]).all()
 
 
 @pytest.mark.parametrize("architecture", [BIHPF, RING])
@@ -79,9 +87,9 @@ def test_a_gpu_trains_and_scores_as_the_cpu_does(textures, tmp_path, architectur
         fit(textures, tmp_path / d, architecture, device=d, **short) for d in ("cpu", "cuda")
     )
     assert gpu.history[0]["train_loss"] == pytest.approx(cpu.history[0]["train_loss"], rel=0.01)
-    on_gpu = score_rows(gpu.detector, textures, textures.rows)["p_fake"]
-    on_cpu = score_rows(gpu.detector.place(torch.device("cpu")), textures, textures.rows)["p_fake"]
-    np.testing.assert_allclose(on_gpu, on_cpu, atol=1e-4)
+    on_gpu = score_rows(gpu.detector, textures, textures.rows)["logit"]
+    on_cpu = score_rows(gpu.detector.place(torch.device("cpu")), textures, textures.rows)["logit"]
+    np.testing.assert_allclose(on_gpu, on_cpu, atol=4e-4)
 
 
 @needs_cuda
@@ -152,19 +160,17 @@ def test_the_weights_and_threshold_are_those_of_the_best_validation_epoch(
     textures, tmp_path, monkeypatch
 ):
     aucs = iter([0.6, 0.9, 0.4])
-    monkeypatch.setattr(
-        loop, "compute_metrics", lambda *_: {"auc": next(aucs), "balanced_accuracy": 0.5}
-    )
+    monkeypatch.setattr(loop, "validate", lambda *a: validate(*a) | {"val_auc": next(aucs)})
     trained = fit(textures, tmp_path / "a")
-    scores = score_rows(trained.detector, textures, textures.rows_by_split(textures.files)["val"])
+    scores = scores_of(trained, textures, "val")
     assert trained.epoch == 2
-    assert trained.threshold == fit_threshold(scores["label"], scores["p_fake"])
-    assert trained.threshold != trained.history[-1]["threshold"]
+    assert trained.kept["threshold"] == fit_threshold(scores["label"], scores["p_fake"])
+    assert trained.kept["slope"] != trained.history[-1]["slope"]
 
 
 @pytest.mark.parametrize(("files", "kept"), [(4, True), (400, False)])
 def test_an_earlier_epoch_must_win_by_more_than_chance(files, kept):
-    assert loop.is_worth_keeping([0.95, 0.9], files) == kept
+    assert is_worth_keeping([0.95, 0.9], files) == kept
 
 
 def test_a_diverging_run_stops_with_the_remedy(textures, tmp_path):
@@ -193,7 +199,8 @@ def bundle(textures, tmp_path):
     card = Card(
         crop=textures.info.crop,
         detector=BIHPF,
-        threshold=trained.threshold,
+        calibration=pick(Calibration, trained.kept),
+        threshold=trained.kept["threshold"],
         epoch=trained.epoch,
         learned={},
         training={},

@@ -44,8 +44,12 @@ class Cache:
         return self.files.drop(columns=["status", "reason"]).merge(self.crops, on="content")
 
     def rows_by_split(self, files: pd.DataFrame) -> dict[str, pd.DataFrame]:
-        """The rows of each split, where `files` gives the `split` of each `path`."""
+        """The rows of each split, where `files` gives the `split` of each `path`.
+
+        Only a `main` face is trained on: in a fake clip, the others are often real.
+        """
         split = self.rows["path"].map(files.set_index("path")["split"])
+        split = split.where(self.rows["main"] | (split != "train"))
         return {name: self.rows[split == name] for name in SPLITS}
 
     def read(self, rows: pd.DataFrame) -> NDArray[Any]:

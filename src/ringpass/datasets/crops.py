@@ -9,9 +9,11 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ringpass.common.errors import UnreadableError
-from ringpass.datasets.crop_settings import ImageSettings
+from ringpass.datasets.crop_settings import CropSettings, ImageSettings
+from ringpass.datasets.matching import match_clip, match_picture
 from ringpass.media.frames import Frames, read_frames
 from ringpass.media.image import Pixels
+from ringpass.media.kinds import is_video
 from ringpass.media.pixels import resize
 from ringpass.media.video import spread
 
@@ -30,9 +32,22 @@ class Crops:
     codec: str = ""
 
 
-def crop_file(path: Path, frames: int, crop: Callable[[Frames], list[tuple[Pixels, Row]]]) -> Crops:
+def frames_to_crop(path: Path, settings: CropSettings) -> tuple[Frames, str]:
+    """The sampled frames, matched if the settings say so, and the file's own codec."""
+    frames, codec = read_frames(path, settings.frames)
+    if not (match := settings.match):
+        return frames, codec
+    square = isinstance(settings, ImageSettings)  # a face may lie outside the middle
+    if is_video(path):
+        return match_clip(frames, match, square), codec
+    return [(index, match_picture(pixels, match, square)) for index, pixels in frames], codec
+
+
+def crop_file(
+    path: Path, settings: CropSettings, crop: Callable[[Frames], list[tuple[Pixels, Row]]]
+) -> Crops:
     try:
-        decoded, codec = read_frames(path, frames)
+        decoded, codec = frames_to_crop(path, settings)
         found = crop(decoded)
     except UnreadableError as error:
         return Crops(status=UNREADABLE, reason=str(error))
@@ -44,12 +59,12 @@ def crop_file(path: Path, frames: int, crop: Callable[[Frames], list[tuple[Pixel
 def crop_images(path: Path, settings: ImageSettings) -> Crops:
     def crop(frames: Frames) -> list[tuple[Pixels, Row]]:
         return [
-            (tile, {"frame": frame, "tile": number})
+            (tile, {"frame": frame, "track": 0, "main": True, "tile": number})
             for frame, pixels in frames
             for number, tile in enumerate(_squares(pixels, settings))
         ]
 
-    return crop_file(path, settings.frames, crop)
+    return crop_file(path, settings, crop)
 
 
 def _squares(pixels: Pixels, settings: ImageSettings) -> list[Pixels]:

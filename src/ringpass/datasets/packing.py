@@ -148,6 +148,7 @@ def _write_index(folder: Path, files: pd.DataFrame, shards: list[str], base: Cac
         for name in base.crops["shard"].unique():
             _link_shard(name, base.folder, folder)
         files, crops = pd.concat([base.files, files]), [base.crops, *crops]
-    no_crops = pd.DataFrame(columns=["content", "frame", "shard", "offset"], dtype=str)
+    no_crops = pd.DataFrame(columns=["content", "frame", "track", "main", "shard", "offset"])
+    no_crops = no_crops.astype({"content": str, "main": bool, "shard": str})
     write_table(files, folder / "files.parquet")
     write_table(pd.concat(crops or [no_crops]), folder / "crops.parquet")

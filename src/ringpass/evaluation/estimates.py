@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from ringpass.datasets.domains import against_reals, in_domain
 from ringpass.evaluation.results import subsets
 from ringpass.evaluation.settings import ORIGINAL, Scope
-from ringpass.scoring.metrics import file_scores, weighted_figures
+from ringpass.scoring.files import file_scores
+from ringpass.scoring.metrics import weighted_figures
 
 RESAMPLES = 1000
 _WEIGHTS_AT_ONCE = 2_000_000
@@ -34,7 +35,7 @@ class Scores:
     def __init__(self, table: pd.DataFrame) -> None:
         self.runs: dict[tuple[str, str], list[pd.DataFrame]] = {}
         for (change, _), frames in table.groupby(["change", "seed"]):
-            self.runs.setdefault((change, "frame"), []).append(frames)
+            self.runs.setdefault((change, "frame"), []).append(frames[frames["main"]])
             self.runs.setdefault((change, "file"), []).append(file_scores(frames))
 
     def select(self, scope: Scope, domain: str | None, change: str) -> list[pd.DataFrame]:

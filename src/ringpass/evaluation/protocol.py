@@ -8,10 +8,24 @@ from ringpass.evaluation.changes import CHANGES
 from ringpass.evaluation.settings import COMPRESSED, ORIGINAL, change_label
 from ringpass.models.card import Card
 from ringpass.models.detector import Detector
+from ringpass.scoring.calibration import calibrated
 from ringpass.scoring.scores import Change, score_rows
 from ringpass.spectra.representations import to_images
 
-_COLUMNS = ["path", "label", "group", "domain", "reals", "codec", "seen", "frame", "p_fake", "norm"]
+_COLUMNS = [
+    "path",
+    "label",
+    "group",
+    "domain",
+    "reals",
+    "codec",
+    "seen",
+    "frame",
+    "track",
+    "main",
+    "logit",
+    "norm",
+]
 
 
 def score_test(
@@ -26,4 +40,4 @@ def score_test(
         for name, change in conditions.items()
     )
     model = {"seed": card.training["seed"], "fold": card.provenance["fold"]}
-    return scores.assign(**model, threshold=card.threshold)
+    return calibrated(scores, card.calibration).assign(**model, threshold=card.threshold)

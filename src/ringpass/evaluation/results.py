@@ -10,7 +10,8 @@ from ringpass.datasets.domains import against_reals
 from ringpass.datasets.labels import CLASS_NAMES, FAKE, from_video
 from ringpass.evaluation.settings import ORIGINAL
 from ringpass.models.card import Card
-from ringpass.scoring.metrics import Metrics, compute_metrics, file_scores
+from ringpass.scoring.files import file_scores
+from ringpass.scoring.metrics import Metrics, compute_metrics
 
 RESULTS_FORMAT = 1
 
@@ -77,7 +78,8 @@ def levels(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
         if any(videos)
         else ("image", "crop")
     )
-    return {whole: files, part: scores} if len(scores) > len(files) else {whole: files}
+    crops = scores[scores["main"]]  # the others need not bear their file's label
+    return {whole: files, part: crops} if len(crops) > len(files) else {whole: files}
 
 
 def domains(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:

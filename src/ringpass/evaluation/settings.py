@@ -7,7 +7,6 @@ from pydantic import Field
 from ringpass.common.settings import OneOrMore, Part, Settings, Several
 
 ORIGINAL, COMPRESSED = "original", "compressed"  # values of the scores' `change` column
-Metric = Literal["auc", "ap", "hard_ap", "accuracy", "balanced_accuracy"]
 
 
 class TestSettings(Settings):

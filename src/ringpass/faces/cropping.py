@@ -19,7 +19,7 @@ BOX = ("x0", "y0", "x1", "y1")
 
 
 def crop_faces(path: Path, settings: FaceSettings) -> Crops:
-    return crop_file(path, settings.frames, lambda frames: _crop_frames(frames, settings))
+    return crop_file(path, settings, lambda frames: _crop_frames(frames, settings))
 
 
 def square_around(
@@ -42,20 +42,24 @@ def _crop_frames(frames: Frames, settings: FaceSettings) -> list[tuple[Pixels, R
             row = {
                 "frame": frame,
                 "track": track,
+                "main": False,
                 **dict(zip(BOX, face.box.round(2).tolist(), strict=True)),
                 "confidence": round(face.confidence, 4),
                 # x, y of each point, as shares of the crop's side
                 "landmarks": ((face.landmarks - [left, top]) / side).round(4).ravel().tolist(),
             }
             crops.append((resize(square, settings.size, settings.size), row))
-    return crops if settings.keep == "all" else _main_faces(crops)
+    rows = [row for _, row in crops]
+    for row in rows if settings.keep == "all" else _main_faces(rows):
+        row["main"] = True
+    return crops
 
 
-def _main_faces(crops: list[tuple[Pixels, Row]]) -> list[tuple[Pixels, Row]]:
+def _main_faces(rows: list[Row]) -> list[Row]:
     """Of each frame, the face whose track is largest for longest: a false find in one frame may be
     larger than the true face."""
     presence: dict[int, float] = defaultdict(float)
-    for _, row in crops:
+    for row in rows:
         presence[row["track"]] += row["y1"] - row["y0"]
-    frames = groupby(crops, lambda crop: crop[1]["frame"])
-    return [max(faces, key=lambda crop: presence[crop[1]["track"]]) for _, faces in frames]
+    frames = groupby(rows, lambda row: row["frame"])
+    return [max(faces, key=lambda row: presence[row["track"]]) for _, faces in frames]

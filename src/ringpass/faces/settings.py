@@ -4,13 +4,13 @@ from typing import Literal
 
 from pydantic import Field, PositiveInt
 
-from ringpass.common.settings import Settings
+from ringpass.datasets.crop_settings import CropSettings
 
 
-class FaceSettings(Settings):
-    frames: PositiveInt = 32  # per clip, spread evenly over all of it
+class FaceSettings(CropSettings):
+    frames: PositiveInt = 32
     size: int = Field(299, ge=32, le=2048)  # side of a crop, in pixels
     margin: float = Field(1.3, ge=1, le=4)  # side of a crop over the longer edge of the face's box
     min_face_share: float = Field(0.07, gt=0, le=0.5)  # smallest face, of the frame's short side
     min_confidence: float = Field(0.9, ge=0.7, lt=1)
-    keep: Literal["main", "all"] = "main"  # of the faces in a frame
+    keep: Literal["main", "all"] = "main"  # the faces of a frame that bear its file's label

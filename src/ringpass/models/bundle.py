@@ -8,6 +8,7 @@ from safetensors.torch import load_file, save
 
 from ringpass.common.errors import RingpassError
 from ringpass.common.files import replacing, write_json
+from ringpass.common.hashing import hash_file
 from ringpass.models.card import CARD, WEIGHTS, Card, read_card
 from ringpass.models.detector import Detector
 
@@ -16,7 +17,7 @@ def save_bundle(folder: Path, detector: Detector, card: Card) -> None:
     """The card is written last: its presence says that the bundle is whole."""
     with replacing(folder / WEIGHTS) as partial:
         partial.write_bytes(save(detector.weights()))  # save_file would hide it from other users
-    write_json(folder / CARD, card.model_dump())
+    write_json(folder / CARD, card.model_dump() | {"weights_hash": hash_file(folder / WEIGHTS)})
 
 
 def load_bundle(folder: Path, device: torch.device) -> tuple[Detector, Card]:
@@ -30,4 +31,9 @@ def load_bundle(folder: Path, device: torch.device) -> tuple[Detector, Card]:
         raise RingpassError(
             f"{folder / WEIGHTS} is not the network that {CARD} describes"
         ) from None
+    if card.weights_hash not in (None, hash_file(folder / WEIGHTS)):
+        raise RingpassError(
+            f"{folder / WEIGHTS} is not the file that {CARD} was saved with: it is damaged, or "
+            "another model's. Copy the whole bundle again"
+        )
     return detector.place(device).eval(), card

@@ -3,10 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+from pydantic import Field
+
 from ringpass.common.errors import RingpassError, require_format
 from ringpass.common.files import read_json
 from ringpass.common.settings import Part, Settings, validate
-from ringpass.models.settings import DetectorSettings
+from ringpass.models.settings import Calibration, DetectorSettings
 
 BUNDLE_FORMAT = 1
 CARD, WEIGHTS = "card.json", "model.safetensors"
@@ -16,9 +18,14 @@ class Card(Settings):
     format: int = BUNDLE_FORMAT
     crop: Part  # `images` or `faces`, with its settings
     detector: DetectorSettings
+    weights_hash: str | None = None  # of the file that was saved with this card
+    calibration: Calibration = Calibration()  # fitted on validation data
     threshold: float  # p_fake at or above it is a fake; fitted on validation data
     epoch: int  # the one that validation chose
     learned: dict[str, float]  # the loss's own values, such as the ring's radius
+    validation: dict[str, float] = Field(default={})  # its figures, over whole files
+    # How many files of each domain and class it was trained and validated on.
+    data: dict[str, dict[str, dict[str, int]]] = Field(default={})
     training: dict[str, Any]  # the settings of the loop
     history: list[dict[str, float]]  # one row per epoch
     provenance: dict[str, Any]

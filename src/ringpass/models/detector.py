@@ -112,6 +112,11 @@ class Detector(nn.Module):
     def device(self) -> torch.device:
         return self.branches[0].mean.device
 
+    @property
+    def input_side(self) -> int:
+        """The height of the smallest input that a backbone sees."""
+        return min(branch.side for branch in self.branches)
+
     def weights(self) -> dict[str, Tensor]:
         """A copy of the state, in the form that safetensors stores."""
         return {

@@ -17,6 +17,13 @@ class CompressionSettings(Settings):
     initial: PositiveFloat = 0.08
 
 
+class Calibration(Settings):
+    """p_fake = sigmoid(slope * logit + intercept). By default, the network's own softmax."""
+
+    slope: PositiveFloat = 1
+    intercept: float = 0
+
+
 class DetectorSettings(Settings):
     # One branch of the network for each; several are fused.
     representation: OneOrMore[Part] = Field(default_factory=lambda: [Part(name="rgb")])

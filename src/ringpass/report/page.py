@@ -69,7 +69,7 @@ def write_report(
         evaluations=evaluations,
         exhibits=exhibits,
         pictures=_pictures(folder),
-        metrics=FIGURES,
+        metrics=FIGURES[:4],
         metric_names=METRIC_NAMES,
         figures={name: _pictures(path) for name, path in finished.items()},
         skipped={

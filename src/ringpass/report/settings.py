@@ -5,7 +5,8 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from ringpass.common.settings import OneOrMore, Settings, Several, key_error
-from ringpass.evaluation.settings import Metric, Scope
+from ringpass.evaluation.settings import Scope
+from ringpass.scoring.settings import Metric
 
 Label = Annotated[str, BeforeValidator(str)]  # a sweep's rows are numbers
 Percent = Annotated[float, Field(ge=0, le=100)]

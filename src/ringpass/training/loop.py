@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import torch
 
@@ -18,13 +17,13 @@ from ringpass.models.classical import FittedHead
 from ringpass.models.detector import Detector
 from ringpass.models.hardware import pick_device, pick_precision
 from ringpass.models.settings import DetectorSettings
-from ringpass.scoring.metrics import compute_metrics, file_scores, fit_threshold
-from ringpass.scoring.scores import read_batches, score_rows
+from ringpass.scoring.scores import read_batches
 from ringpass.training.batches import BalancedBatches
 from ringpass.training.checkpoint import TrainingState
 from ringpass.training.fitting import fit_head
 from ringpass.training.settings import TrainSettings
 from ringpass.training.step import make_optimizer, make_step
+from ringpass.training.validation import is_worth_keeping, validate
 
 History = list[dict[str, float]]
 CHECKPOINT_SECONDS = 120  # within an epoch; each epoch's end is saved too
@@ -35,9 +34,13 @@ STATISTICS_ROWS = 4096
 class Trained:
     detector: Detector  # with the weights of the epoch that validation chose
     epoch: int
-    threshold: float
     history: History
     hardware: dict[str, str | int]
+
+    @property
+    def kept(self) -> dict[str, float]:
+        """That epoch's row."""
+        return self.history[self.epoch - 1]
 
 
 def train(
@@ -64,12 +67,13 @@ def train(
     }
     if isinstance(detector.head, FittedHead):
         loss = fit_head(detector, detector.head, cache, train_rows, settings.seed).item()
-        row = {"epoch": 1, "step": 1, "train_loss": loss, **_validate(detector, cache, val_rows)}
+        row = {"epoch": 1, "step": 1, "train_loss": loss}
+        row |= validate(detector, cache, val_rows, settings.calibrate)
         say(f"validation AUC {row['val_auc']:.3f}")
         on_epoch([row])
-        return Trained(detector, 1, row["threshold"], [row], hardware)
+        return Trained(detector, 1, [row], hardware)
 
-    precision = pick_precision(device, min(b.side for b in detector.branches), settings.precision)
+    precision = pick_precision(device, detector.input_side, settings.precision)
     hardware["precision"] = str(precision).removeprefix("torch.")
     scaler = torch.GradScaler(device.type, enabled=precision == torch.float16)
     state = TrainingState(detector, make_optimizer(detector, settings), scaler)
@@ -78,8 +82,7 @@ def train(
         say(f"resuming from step {state.step}")
     _descend(state, cache, train_rows, val_rows, settings, precision, checkpoint, on_epoch)
     detector.load_state_dict(state.best_weights)
-    threshold = state.history[state.best_epoch - 1]["threshold"]
-    return Trained(detector, state.best_epoch, threshold, state.history, hardware)
+    return Trained(detector, state.best_epoch, state.history, hardware)
 
 
 def _descend(
@@ -111,7 +114,7 @@ def _descend(
         in_steps += time.monotonic() - started
         epoch_ended = state.step % steps_per_epoch == 0
         if epoch_ended:
-            _end_epoch(state, cache, val_rows, steps_per_epoch)
+            _end_epoch(state, cache, val_rows, steps_per_epoch, settings.calibrate)
         if epoch_ended or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
             state.save(checkpoint)
             saved_at = time.monotonic()
@@ -126,42 +129,18 @@ def _fit_statistics(detector: Detector, cache: Cache, rows: pd.DataFrame) -> Non
         branch.fit_statistics(read_batches(cache, sample, detector.device))
 
 
-def _end_epoch(state: TrainingState, cache: Cache, val_rows: pd.DataFrame, steps: int) -> None:
+def _end_epoch(
+    state: TrainingState, cache: Cache, val_rows: pd.DataFrame, steps: int, calibrate: bool
+) -> None:
     epoch, loss = state.step // steps, state.epoch_loss.item() / steps
     if not math.isfinite(loss):
         raise RingpassError(
             f"the loss became {loss} in epoch {epoch}: lower learning_rate, or train in float32"
         )
     row = {"epoch": epoch, "step": state.step, "train_loss": loss}
-    state.history.append(row | _validate(state.detector, cache, val_rows))
+    state.history.append(row | validate(state.detector, cache, val_rows, calibrate))
     state.epoch_loss = torch.zeros(())
     aucs = [row["val_auc"] for row in state.history]
     if is_worth_keeping(aucs, val_rows.groupby("label")["path"].nunique().min()):
         state.best_epoch, state.best_weights = epoch, state.detector.weights()
     say(f"epoch {epoch}: loss {loss:.3f}, validation AUC {aucs[-1]:.3f}")
-
-
-def _validate(detector: Detector, cache: Cache, rows: pd.DataFrame) -> dict[str, float]:
-    # By file: a threshold fitted to frames can lie where no mean of frames does.
-    scores = file_scores(score_rows(detector, cache, rows)[["path", "label", "p_fake"]])
-    labels, p_fake = scores["label"], scores["p_fake"]
-    threshold = fit_threshold(labels, p_fake)
-    metrics = compute_metrics(labels, p_fake, threshold)
-    p_right = p_fake.where(labels == 1, 1 - p_fake).clip(lower=1e-15)
-    row = {
-        "val_log_loss": float(-np.log(p_right).mean()),
-        "val_auc": metrics["auc"],
-        "val_balanced_accuracy": metrics["balanced_accuracy"],
-        "threshold": threshold,
-        **detector.head.learned_values(),
-    }
-    return {name: value for name, value in row.items() if value is not None}
-
-
-def is_worth_keeping(aucs: list[float], files_per_class: int) -> bool:
-    """Whether the last epoch is within one standard error of the best.
-
-    On a small validation set the plain maximum often falls by chance on a half-trained epoch.
-    The variance of an AUC is at most a (1 - a) / n, where n counts the smaller class.
-    """
-    return aucs[-1] + math.sqrt(aucs[-1] * (1 - aucs[-1]) / files_per_class) >= max(aucs)

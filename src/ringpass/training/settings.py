@@ -33,6 +33,7 @@ class TrainSettings(Settings):
     warmup_share: float = Field(0.1, ge=0, lt=1)  # of all steps
     clip_norm: PositiveFloat | None = 5  # of the gradient
     augment: AugmentSettings = AugmentSettings()
+    calibrate: bool = True  # on validation data; if not, p_fake is the plain softmax
     seed: NonNegativeInt = 0
     device: Device = "auto"
     precision: Precision = "auto"

@@ -20,9 +20,10 @@ from ringpass.datasets.tables import write_table
 from ringpass.models.bundle import save_bundle
 from ringpass.models.card import CARD, WEIGHTS, Card, find_bundles
 from ringpass.models.detector import resolve_detector
-from ringpass.models.settings import DetectorSettings
+from ringpass.models.settings import Calibration, DetectorSettings
 from ringpass.pipeline.job import Job
 from ringpass.pipeline.tracking import Tracker
+from ringpass.scoring.metrics import FIGURES
 from ringpass.training.loop import train
 from ringpass.training.settings import TrainSettings
 
@@ -90,13 +91,23 @@ def _train_one(
         description["provenance"] |= trained.hardware
         card = Card(
             **description,
-            threshold=trained.threshold,
+            calibration=pick(Calibration, trained.kept),
+            threshold=trained.kept["threshold"],
+            validation={name: trained.kept[f"val_{name}"] for name in FIGURES},
+            data={split: _count_files(rows[split]) for split in ("train", "val")},
             epoch=trained.epoch,
             learned=trained.detector.head.learned_values(),
             history=trained.history,
         )
         save_bundle(bundle, trained.detector, card)
     checkpoint.unlink(missing_ok=True)
+
+
+def _count_files(rows: pd.DataFrame) -> dict[str, dict[str, int]]:
+    return {
+        domain: {name: int((own["label"] == n).sum()) for n, name in enumerate(CLASS_NAMES)}
+        for domain, own in rows.drop_duplicates("path").groupby("domain")
+    }
 
 
 def _in_domains(files: pd.DataFrame, domains: list[str]) -> pd.Series:

@@ -41,6 +41,7 @@ train: # section 5.1. Spectra are computed on each batch, so no variant needs a 
   epochs: 20
   steps_per_epoch: null
   batch_size: 64 # not in the paper; it is that of Wang et al.
+  calibrate: false # the paper judges the plain softmax at 0.5
   seed: 0 # or such as [0, 1, 2]
 
 experiments:

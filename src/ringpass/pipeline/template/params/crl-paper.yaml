@@ -43,6 +43,7 @@ train: # section 4.1
   epochs: 12
   steps_per_epoch: 5000 # 60,000 in all
   batch_size: 32
+  calibrate: false # the paper judges the plain softmax at 0.5
   seed: 0 # or such as [0, 1, 2]
 
 experiments:

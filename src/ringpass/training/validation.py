@@ -1,0 +1,44 @@
+"""What validation decides: the epoch, the calibration and the threshold."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from ringpass.datasets.cache import Cache
+from ringpass.models.detector import Detector
+from ringpass.models.settings import Calibration
+from ringpass.scoring.calibration import calibrated, fit_calibration
+from ringpass.scoring.files import file_scores
+from ringpass.scoring.metrics import FIGURES, compute_metrics, fit_threshold
+from ringpass.scoring.scores import score_rows
+
+
+def validate(
+    detector: Detector, cache: Cache, rows: pd.DataFrame, calibrate: bool
+) -> dict[str, float]:
+    """One epoch's row of the history."""
+    crops = score_rows(detector, cache, rows)[["path", "track", "label", "logit"]]
+    calibration = fit_calibration(crops) if calibrate else Calibration()
+    # By file: a threshold fitted to frames can lie where no mean of frames does.
+    files = file_scores(calibrated(crops, calibration))
+    labels, p_fake = files["label"], files["p_fake"]
+    threshold = fit_threshold(labels, p_fake)
+    metrics = compute_metrics(labels, p_fake, threshold)
+    p_right = p_fake.where(labels == 1, 1 - p_fake).clip(lower=1e-15)
+    return {
+        "val_log_loss": float(-np.log(p_right).mean()),
+        **{f"val_{name}": metrics[name] for name in FIGURES},
+        "threshold": threshold,
+        **calibration.model_dump(),
+        **detector.head.learned_values(),
+    }
+
+
+def is_worth_keeping(aucs: list[float], files_per_class: int) -> bool:
+    """Whether the last epoch is within one standard error of the best.
+
+    On a small validation set the plain maximum often falls by chance on a half-trained epoch.
+    The variance of an AUC is at most a (1 - a) / n, where n counts the smaller class.
+    """
+    return aucs[-1] + math.sqrt(aucs[-1] * (1 - aucs[-1]) / files_per_class) >= max(aucs)
