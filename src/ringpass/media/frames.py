@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from ringpass.common.errors import UnreadableError
 from ringpass.media.image import Pixels, read_image
 from ringpass.media.kinds import is_video
 from ringpass.media.video import read_video
@@ -13,8 +12,6 @@ Frames = Iterable[tuple[int, Pixels]]
 
 def read_frames(path: Path, wanted: int) -> tuple[Frames, str]:
     """Up to `wanted` (frame index, pixels) pairs, and the name of the codec."""
-    if path.is_file() and path.stat().st_size == 0:
-        raise UnreadableError("the file is empty")
     if is_video(path):
         return read_video(path, wanted)
     pixels, codec = read_image(path)
