@@ -27,6 +27,14 @@ stages:
       outs:
         - results/manifests/${key}: {persist: true}
 
+  audit:
+    foreach: ${datasets}
+    do:
+      cmd: ringpass stage audit@${key}
+      deps: ["results/plan/audit@${key}", "results/manifests/${key}"]
+      outs:
+        - results/audits/${key}: {persist: true}
+
   images:
     foreach: ${images}
     do:
@@ -76,7 +84,11 @@ stages:
     foreach: ${experiments}
     do:
       cmd: ringpass stage evaluate@${key}
-      deps: ["results/plan/evaluate@${key}", "results/models/${key}", "results/caches/${item.data}"]
+      deps:
+        - results/plan/evaluate@${key}
+        - results/models/${key}
+        - results/caches/${item.data}
+        - results/audits
       outs:
         - results/evaluations/${key}: {persist: true}
 
@@ -89,14 +101,18 @@ stages:
         - results/plan/test@${key}
         - results/models/${item.experiment}
         - results/caches/${item.data}
+        - results/audits
       outs:
         - results/evaluations/${key}: {persist: true}
 
   report:
     cmd: ringpass stage report
-    deps: [results/plan/report, results/evaluations]
+    deps: [results/plan/report, results/audits, results/evaluations]
     outs:
       - results/report: {persist: true}
 
 metrics:
   - results/report/summary.json
+
+plots:
+  - results/report/plots

@@ -43,10 +43,10 @@ def save_image(path, pixels, **options):
     return Path(path)
 
 
-def save_video(path, frames, codec="libx264", prepare=None, **options):
+def save_video(path, frames, codec="libx264", prepare=None, rate=10, **options):
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w", options=options) as container:
-        stream = container.add_stream(codec, 10)
+        stream = container.add_stream(codec, rate)
         stream.height, stream.width = frames[0].shape[:2]
         stream.bit_rate = 2_000_000
         if prepare:

@@ -32,7 +32,11 @@ def test_the_graph_is_the_one_that_dvc_reads(tmp_path, profile):
         theirs = repo.index.graph
         edges = {(a.name, b.name) for a, b in theirs.edges}
         assert {stage.name for stage in theirs} == {"plan", *graph}
-    assert edges == {(name, parent) for name in graph for parent in ("plan", *graph[name].inputs)}
+    ours = {(name, parent) for name in graph for parent in ("plan", *graph[name].inputs)}
+    assert ours <= edges
+    # To DVC, an evaluation needs the other datasets' audits too.
+    extra = {tuple(name.partition("@")[0] for name in edge) for edge in edges - ours}
+    assert extra <= {("evaluate", "audit"), ("test", "audit")}
 
 
 @pytest.mark.parametrize("kind", KINDS[:6])

@@ -108,6 +108,7 @@ def test_every_setting_is_in_the_manual():
         schema.Faces,
         schema.Synthesis,
         schema.Experiment,
+        schema.EvaluationSettings,
         schema.Report,
     ]
     assert [key for model in models for key in model.model_fields if f"`{key}`" not in manual] == []

@@ -31,6 +31,7 @@ experiments:
   cats: {data: home, domains: cat, seed: [0, 1], learning_rate: 0.01}
   durall:
     {data: home, like: cats, seed: 0, representation: azimuthal, backbone: none, loss: logistic}
+evaluation: {robustness: {}}
 tests:
   abroad: {experiment: durall, data: away, splits: [train, val, test], changes: [hue]}
 tables:
@@ -167,6 +168,8 @@ def test_a_model_can_be_tested_on_the_training_files_of_other_domains(root):
         ("[hue]", "[hue, {name: gamma, factor: 0}]", "abroad.changes.factor"),
         ("  abroad: {experiment", "  cats: {experiment", "experiments has that name"),
         ("change: hue", "change: hues", "Hue.change: .* did you mean hue"),
+        ("robustness: {}", "robustness: {jpg: 50}", "robustness.jpg: .* did you mean jpeg"),
+        ("robustness: {}", "robustness: {jpeg: 0.5}", "robustness.jpeg.quality: "),
         ("of: cats", "of: cat", "Cats.of: .* did you mean cats"),
         ("of: cats", "published: [1, 2]", "an entry for each of 1 columns"),
         ("of: cats", "published: [1]", "seeds.source: is missing"),

@@ -4,11 +4,13 @@ import pytest
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from ringpass.datasets.tables import write_table
+from ringpass.evaluation.bootstrap import interval
 from ringpass.evaluation.estimates import Scores, estimate
+from ringpass.evaluation.results import resampled_figures
 from ringpass.evaluation.settings import Scope
 from ringpass.report.panels import ring_points
 from ringpass.report.settings import Table
-from ringpass.report.tables import Evaluation, fill_table, markdown
+from ringpass.report.tables import Evaluation, as_sheet, fill_table
 
 
 def scores(gap=1.0, domain="gan", pairs=40, frames=1, seed=0, change="original"):
@@ -79,6 +81,18 @@ def test_an_interval_resamples_groups_so_more_frames_do_not_narrow_it():
     assert found == pytest.approx(np.percentile(plain, [2.5, 97.5]), abs=0.02)
 
 
+def test_two_experiments_share_their_resamples_so_a_small_steady_gain_shows():
+    worse = scores(1.0)
+    better = scores(1.1).sample(frac=1, random_state=0)  # the same files, in another order
+    a, b = (resampled_figures(table)["auc"].to_numpy() for table in (better, worse))
+    assert interval(a)[0] < b[0] < a[0] < interval(b)[1]
+    assert 0 < interval(a - b)[0] < a[0] - b[0] < interval(a - b)[1]
+
+
+def test_two_groups_get_no_interval():
+    assert measured(scores(pairs=2), resamples=1000)["auc"].interval is None
+
+
 def test_each_empty_cell_says_why_and_a_published_value_never_passes_for_ours(tmp_path):
     fakes = scores(domain="fakes")
     write_table(pd.concat([scores(), fakes[fakes["label"] == 1]]), tmp_path / "scores.parquet")
@@ -89,10 +103,10 @@ def test_each_empty_cell_says_why_and_a_published_value_never_passes_for_ours(tm
         rows={"A|": {"of": "a", "published": [12.34, None]}, 2: {"of": "b", "published": [1, 2]}},
     )
     evaluations = {"a": Evaluation("x", tmp_path, ""), "b": Evaluation("x", None, "it must wait")}
-    text = markdown(table, fill_table(table, evaluations))
+    text = as_sheet(table, fill_table(table, evaluations)).markdown()
     for line in (
-        f"| A&#124; | ours | {100 * auc(scores()):.1f} |  |",
-        "| A&#124; | published | 12.34 |  |",
+        rf"| A\| | ours | {100 * auc(scores()):.1f} |  |",
+        r"| A\| | published | 12.34 |  |",
         "| 2 | ours |  |  |",
         "| 2 | published | 1.0 | 2.0 |",
         "Ours is empty where the test files hold no vae.",

@@ -49,7 +49,7 @@ def test_a_new_and_a_changed_video_in_an_outside_folder_are_the_only_ones_decode
     output = study.run(tool, *{"dvc": ["faces@crops"], "snakemake": ["--until", "faces"]}[tool])
     assert output.started == {"download@clips", "index@clips", "faces@crops"}
     assert "2 files to process, 10 reused" in output.text
-    assert stale(study) == {"train@crl", "evaluate@crl"}
+    assert stale(study) == {"audit@clips", "train@crl", "evaluate@crl"}
 
 
 @both_tools

@@ -55,6 +55,7 @@ def test_before_any_data_the_report_has_the_published_values_alone(tmp_path):
 
 
 def assert_whole_report(root, overrides):
+    overrides |= {"evaluation": {"robustness": {}}}
     run_study(root, overrides)
     study, report = Study(root, overrides), root / "results/report"
     assert study.needed == set(study.graph)

@@ -31,7 +31,7 @@ def test_the_workflow_passes_snakemakes_lint(study):
 
 def test_the_figures_come_from_the_scores_and_dvc_shows_them(study):
     scores = pd.read_parquet(study.root / "results/evaluations/crl/scores.parquet")
-    videos = scores.groupby("path")[["label", "p_fake"]].mean()
+    videos = scores[scores["change"] == "original"].groupby("path")[["label", "p_fake"]].mean()
     auc = roc_auc_score(videos["label"], videos["p_fake"])
     assert len(videos) == 10  # each clip with a face, in one of the two folds
     test = study.json("report/metrics.json")["experiments"]["crl"]["test"]
@@ -46,6 +46,7 @@ def test_the_figures_come_from_the_scores_and_dvc_shows_them(study):
 def test_predict_agrees_with_the_evaluation(finished, experiment, data):
     scores = pd.read_parquet(finished.root / f"results/evaluations/{experiment}/scores.parquet")
     on_disk = scores[(scores["fold"] == 1) & ~scores["path"].str.contains("#")]
+    on_disk = on_disk[on_disk["change"] == "original"]
     expected = on_disk.groupby("path")["p_fake"].mean()
     model = ringpass.load(finished.root / "results/models" / experiment, "cpu")
     found = model.predict([finished.root.parent / data / path for path in expected.index])
@@ -82,7 +83,13 @@ def test_mlflow_has_one_run_per_model_with_all_that_made_it(finished):
     assert run.data.metrics["test_image_auc/shuffle"] == test["domains"]["shuffle"]["auc"]
     client = finished.mlflow()
     assert [point.step for point in client.get_metric_history(run.info.run_id, "val_auc")] == [2, 4]
-    assert "roc.png" in [artifact.path for artifact in client.list_artifacts(run.info.run_id)]
+    artifacts = {artifact.path for artifact in client.list_artifacts(run.info.run_id)}
+    assert {f"{plot}.png" for plot in ("roc", "pr", "calibration", "robustness")} <= artifacts
+
+
+def test_the_plots_reach_dvc(study):
+    shown = json.loads(study.call("dvc", "plots", "show", "--json").text)["data"]
+    assert {f"results/report/plots/crl/{plot}.png" for plot in ("roc", "ring")} <= set(shown)
 
 
 def test_a_store_that_fails_costs_no_result_and_is_caught_up_later(study):

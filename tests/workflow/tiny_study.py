@@ -28,6 +28,7 @@ train: {backbone: test_resnet, pretrained: false, steps_per_epoch: 2, batch_size
 experiments:
   bihpf: {data: filtered, epochs: 2, learning_rate: 1e-3}
   crl: {data: crops, epochs: 2, representation: [rgb, haar], loss: ring, folds: 2}
+evaluation: {robustness: {jpeg: 50, h264: 30}}
 report: {title: "<b>Tiny</b>"}
 """
 COMMANDS = {"dvc": ["dvc", "repro"], "snakemake": ["snakemake", "--cores", "all"]}

@@ -25,6 +25,17 @@ use rule download as index with:
         touch(schedule.marker("index@{name}")),
     log:
         "results/logs/index@{name}.log",
+    threads: workflow.cores
+
+
+use rule download as audit with:
+    input:
+        schedule.inputs("audit"),
+    output:
+        touch(schedule.marker("audit@{name}")),
+    log:
+        "results/logs/audit@{name}.log",
+    threads: workflow.cores
 
 
 use rule download as images with:

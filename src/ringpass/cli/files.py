@@ -7,36 +7,11 @@ from typer import Argument, Option
 
 from ringpass.common.errors import RingpassError
 from ringpass.common.process import keep_freed_memory, spin_briefly
-from ringpass.datasets.layouts import LAYOUTS
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Images, videos or folders.")]
-
-
-def index(
-    path: Annotated[Path, Argument(help="A dataset's folder, or a CSV file of path and label.")],
-    out: Annotated[Path, Option(help="The Parquet file to write.", dir_okay=False)],
-    layout: Annotated[str, Option(help=f"One of {', '.join(LAYOUTS)}.")] = "auto",
-) -> None:
-    """Write a dataset's manifest: path, label, split, group and domain."""
-    from ringpass.common.settings import validate
-    from ringpass.datasets.list_files import is_table
-    from ringpass.datasets.listing import list_folder, list_table
-    from ringpass.datasets.manifest import build_manifest, describe_manifest
-    from ringpass.datasets.settings import IndexSettings
-    from ringpass.datasets.tables import write_table
-
-    _require_suffix(out, ".parquet")
-    table = path.name if is_table(path) and not path.is_dir() else None
-    settings = validate(IndexSettings, {"layout": layout, "csv": table})
-    folder = (path.parent if table else path).resolve()
-    listing = list_table(path) if table else list_folder(path)
-    manifest, left_out = build_manifest(listing, settings, folder)
-    paths = manifest["path"]
-    write_table(manifest.assign(path=paths.where(paths.str[0] == "/", f"{folder}/" + paths)), out)
-    print(describe_manifest(manifest, left_out))
 
 
 def faces(
@@ -69,7 +44,7 @@ def predict(
 ) -> None:
     """Score images and videos: one row per file."""
     if out:
-        _require_suffix(out, ".csv")
+        require_suffix(out, ".csv")
     spin_briefly()
     from ringpass.common.files import replacing
     from ringpass.scoring.predict import load
@@ -87,7 +62,7 @@ def predict(
     print(f"{out}: {', '.join(f'{count} {kind}' for kind, count in counts.items())}")
 
 
-def _require_suffix(out: Path, suffix: str) -> None:
+def require_suffix(out: Path, suffix: str) -> None:
     """So that a slip in the arguments cannot overwrite a picture."""
     if out.suffix.lower() != suffix:
         raise RingpassError(f"--out: {out} should end in {suffix}")

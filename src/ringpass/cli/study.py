@@ -17,11 +17,11 @@ def init(
     data: Annotated[Path | None, Option(help="The folder of your copy of the data.")] = None,
 ) -> None:
     """Make a study folder, ready for DVC and Snakemake."""
-    from ringpass.pipeline.plan import lay_out_results, tell_of_absent_data
+    from ringpass.pipeline.plan import tell_of_absent_data, write_placeholders
     from ringpass.pipeline.study import Study
 
     create_study(folder, profile, data)
-    lay_out_results(study := Study(folder))
+    write_placeholders(study := Study(folder))
     tell_of_absent_data(study)
     print(f"Made the study. Its settings are in {folder / 'params.yaml'}. To run it:")
     print(f"  cd {shlex.quote(str(folder))}\n  dvc repro    # or: snakemake --cores all")

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ringpass.datasets.labels import REAL
+from ringpass.datasets.labels import FAKE, REAL
 
 
 def in_domain(table: pd.DataFrame, name: str) -> pd.Series:
@@ -19,3 +19,9 @@ def against_reals(table: pd.DataFrame, own: pd.Series) -> pd.DataFrame:
     named = is_real & domain.isin(table["reals"][own].unique())
     shared = is_real & ~domain.isin(domain[~is_real].unique())
     return table[own | next((reals for reals in (named, shared) if reals.any()), is_real)]
+
+
+def domains(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Each domain that has fakes, with the reals that they are set against."""
+    names = sorted(table["domain"][table["label"] == FAKE].unique())
+    return {name: against_reals(table, table["domain"] == name) for name in names}

@@ -1,31 +1,39 @@
-"""The manifest: a row per file, with `path label split group domain reals content`."""
+"""The manifest: a row per file, with `path label split group domain reals content family`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from ringpass.common.errors import RingpassError
 from ringpass.common.progress import name_some
+from ringpass.datasets.families import find_families, take_fingerprints
 from ringpass.datasets.labels import CLASS_NAMES, SPLITS
 from ringpass.datasets.layouts import read_layout
 from ringpass.datasets.list_files import is_list, is_table
 from ringpass.datasets.listing import Listing
 from ringpass.datasets.readers.tree import Entry, Tree
 from ringpass.datasets.settings import IndexSettings
-from ringpass.datasets.splits import complete_splits, join_across_splits, merge_copies
+from ringpass.datasets.splits import complete_splits, join_across_splits, merge_families
+from ringpass.datasets.survey import Survey
 from ringpass.media.kinds import is_media
 
 MISSING = "listed, but missing"
 
 
 def build_manifest(
-    listing: Listing, settings: IndexSettings, folder: Path | None = None
+    listing: Listing,
+    settings: IndexSettings,
+    folder: Path | None = None,
+    survey: Survey | None = None,
+    auditing: bool = False,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The manifest, and the files that it leaves out, each with a `reason`.
 
-    A layout that has lists reads them from `folder`, the one that was listed.
+    A layout that has lists reads them from `folder`, the one that was listed. Near copies are
+    known only with a `survey`, which decodes the files.
     """
-    tree = _tree(listing, settings, folder)
+    tree = replace(_tree(listing, settings, folder), auditing=auditing)
     layout, entries, reasons = read_layout(tree, settings.layout)
     entry_of = {entry.path: entry for entry in entries}
     selected = tree.media + tree.elsewhere
@@ -34,7 +42,11 @@ def build_manifest(
     absent = [
         entry for entry in entries if entry.path not in listing and settings.takes(entry.path)
     ]
-    manifest = _split(manifest, absent, settings)
+    fingerprints = None
+    if survey and settings.near_copies:
+        fingerprints = take_fingerprints(survey, _may_be_kept(manifest, settings))
+    manifest["family"] = find_families(manifest, fingerprints)
+    manifest = _split(manifest.drop(columns="source"), absent, settings)
     manifest.attrs["layout"] = layout
 
     others = (path for path in listing if not is_media(path) and path not in tree.opened)
@@ -47,6 +59,8 @@ def build_manifest(
 def describe_manifest(manifest: pd.DataFrame, left_out: pd.DataFrame) -> str:
     counts = manifest.value_counts(["split", "label"])
     lines = [f"{len(manifest)} files in {manifest['group'].nunique()} groups"]
+    if joined := manifest.attrs.get("joined"):
+        lines[0] += f", after {joined} were joined to others that show the same thing"
     if layout := manifest.attrs.get("layout"):
         lines.insert(0, f"layout: {layout}")
     for split in SPLITS:
@@ -78,9 +92,14 @@ def _tree(listing: Listing, settings: IndexSettings, folder: Path | None) -> Tre
     )
 
 
+def _may_be_kept(manifest: pd.DataFrame, settings: IndexSettings) -> pd.DataFrame:
+    is_given = settings.given_splits and set(settings.splits) <= set(manifest["split"])
+    return manifest[manifest["split"].isin(settings.splits)] if is_given else manifest
+
+
 def _split(manifest: pd.DataFrame, absent: list[Entry], settings: IndexSettings) -> pd.DataFrame:
     """Settle each file's group and split, and keep the splits that are asked for."""
-    manifest = manifest.astype({"split": object})
+    manifest, groups = manifest.astype({"split": object}), manifest["group"]
     shares = {"test": settings.test_share, "val": settings.val_share}
     if settings.given_splits:
         unsplit = manifest["path"][manifest["split"].isna()]
@@ -91,7 +110,7 @@ def _split(manifest: pd.DataFrame, absent: list[Entry], settings: IndexSettings)
             )
         if any(entry.split == "test" for entry in absent):  # none may pass for the listed test set
             del shares["test"]
-        manifest["group"] = merge_copies(manifest)
+        manifest["group"] = merge_families(manifest)
     else:
         manifest = manifest.assign(group=join_across_splits(manifest), split=None)
     given = set(manifest["split"].dropna())
@@ -102,6 +121,7 @@ def _split(manifest: pd.DataFrame, absent: list[Entry], settings: IndexSettings)
         held = " and ".join(sorted(set(manifest["split"])))
         raise RingpassError(f"splits: {settings.splits} matches no file; there is only {held}")
     kept.attrs["dealt"] = sorted(set(kept["split"]) - given)
+    kept.attrs["joined"] = groups.nunique() - manifest["group"].nunique()
     return kept
 
 

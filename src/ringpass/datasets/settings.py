@@ -16,6 +16,7 @@ class IndexSettings(Selection):
     splits: list[Literal["train", "val", "test"]] = Field(["train", "val", "test"], min_length=1)
     val_share: float = Field(0.1, gt=0, lt=0.5)  # of the groups, where folders give no such split
     test_share: float = Field(0.2, gt=0, lt=0.5)
+    near_copies: bool = True  # look for them, and keep them in one split
     split_seed: NonNegativeInt = 0
 
     @model_validator(mode="after")

@@ -2,37 +2,32 @@
 
 from collections import defaultdict
 
-import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from ringpass.common.hashing import hash_value
+from ringpass.datasets.families import join
 from ringpass.datasets.labels import SPLITS
 
 
-def merge_copies(table: pd.DataFrame) -> pd.Series:
-    """The `group` column, with groups that hold the same bytes joined within each given split."""
-    groups, names = pd.factorize(table["group"], sort=True)
-    copies = pd.factorize(table["split"].fillna("") + table["content"])[0] + len(names)
-    nodes = len(names) + len(table)
-    edges = coo_array((np.ones(len(table)), (groups, copies)), shape=(nodes, nodes))
-    component = connected_components(edges, directed=False)[1][groups]
-    first = pd.Series(groups).groupby(component).transform("min")
-    return pd.Series(names[first], index=table.index)
+def merge_families(table: pd.DataFrame) -> pd.Series:
+    """The `group` column, with groups that share a family joined within each given split."""
+    first = table.groupby([table["split"].fillna(""), "family"])["group"].transform("first")
+    return join(table["group"], pd.DataFrame({"a": table["group"], "b": first}))
 
 
 def join_across_splits(table: pd.DataFrame) -> pd.Series:
-    """The `group` column to deal afresh: `train/anna` and `test/anna` are one, as are copies."""
+    """The `group` column to deal afresh: `train/anna` and `test/anna` are one, as is a family."""
     names = table["group"].str.replace(f"^({'|'.join(SPLITS)})/", "", regex=True)
-    return merge_copies(table.assign(split="", group=names))
+    return merge_families(table.assign(split="", group=names))
 
 
 def complete_splits(table: pd.DataFrame, shares: dict[str, float], seed: int) -> pd.Series:
     """The `split` column, with any split that it lacks taken from `train`."""
     split = table["split"].fillna("train").astype(object)
     missing = {name: share for name, share in shares.items() if not (split == name).any()}
-    train = split == "train"
+    validated = table["family"].isin(table["family"][split == "val"])
+    # What a given `val` repeats stays in `train`, or it would leak into the test split.
+    train = (split == "train") & ~table["group"].isin(table["group"][validated])
     split[train] = _deal(table[train], missing, seed)
     return split.astype(str)
 

@@ -6,16 +6,13 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ringpass.datasets.domains import against_reals, in_domain
+from ringpass.evaluation.bootstrap import Interval, interval, resample
 from ringpass.evaluation.results import subsets
 from ringpass.evaluation.settings import ORIGINAL, Scope
 from ringpass.scoring.files import file_scores
-from ringpass.scoring.metrics import weighted_figures
-
-RESAMPLES = 1000
-_WEIGHTS_AT_ONCE = 2_000_000
+from ringpass.scoring.metrics import Floats
 
 
 class NoScoresError(Exception):
@@ -26,7 +23,7 @@ class NoScoresError(Exception):
 class Estimate:
     value: float  # the mean over seeds
     spread: float | None  # their standard deviation
-    interval: tuple[float, float] | None  # 95%, by bootstrap over groups
+    interval: Interval | None  # 95%, by bootstrap over groups
 
 
 class Scores:
@@ -59,11 +56,8 @@ def estimate(
             raise NoScoresError(f"the test files hold no {', '.join(map(str, asked))}")
         parts += found
 
-    groups = pd.Index(pd.concat([run["group"] for runs in parts for run in runs]).unique())
-    draws = np.random.default_rng(0).integers(len(groups), size=(resamples, len(groups)))
-    # The first row of weights is the sample itself. All parts and seeds share each resample.
-    counts = np.array([np.ones(len(groups)), *(np.bincount(d, None, len(groups)) for d in draws)])
-    figures = [[_figures(run, groups, counts, threshold) for run in runs] for runs in parts]
+    flat = iter(resample([run for runs in parts for run in runs], threshold, resamples))
+    figures = [[next(flat) for _ in runs] for runs in parts]
     estimates = {}
     for metric in figures[0][0]:
         values = [np.stack([seed[metric] for seed in seeds]) for seeds in figures]
@@ -75,25 +69,7 @@ def estimate(
     return estimates
 
 
-def _figures(
-    run: pd.DataFrame, groups: pd.Index, counts: NDArray[np.float64], threshold: float | None
-) -> dict[str, NDArray[np.float64]]:
-    members = groups.get_indexer(run["group"])
-    cut = run["threshold"] if threshold is None else threshold
-    step = max(1, _WEIGHTS_AT_ONCE // len(run))
-    chunks = [
-        weighted_figures(run["label"], run["p_fake"], cut, counts[start : start + step, members])
-        for start in range(0, len(counts), step)
-    ]
-    return {metric: np.concatenate([chunk[metric] for chunk in chunks]) for metric in chunks[0]}
-
-
-def _summarize(values: NDArray[np.float64]) -> Estimate:
-    seeds, resampled = values[:, 0], values[:, 1:].mean(0)
-    resampled = resampled[~np.isnan(resampled)]  # a resample may lack a class
-    low, high = np.percentile(resampled, [2.5, 97.5]) if len(resampled) else (None, None)
-    return Estimate(
-        float(seeds.mean()),
-        float(seeds.std(ddof=1)) if len(seeds) > 1 else None,
-        None if low is None or high is None else (float(low), float(high)),
-    )
+def _summarize(values: Floats) -> Estimate:
+    seeds = values[:, 0]
+    spread = float(seeds.std(ddof=1)) if len(seeds) > 1 else None
+    return Estimate(float(seeds.mean()), spread, interval(values.mean(0)))

@@ -6,7 +6,24 @@ from pydantic import Field
 
 from ringpass.common.settings import OneOrMore, Part, Settings, Several
 
-ORIGINAL, COMPRESSED = "original", "compressed"  # values of the scores' `change` column
+# Values of the scores' `change` column.
+ORIGINAL, COMPRESSED, MATCHED = "original", "compressed", "matched"
+
+
+class EvaluationSettings(Settings):
+    """What every evaluation measures beside its plain figures."""
+
+    robustness: dict[str, OneOrMore[float]] = Field(  # the amounts of each change
+        default={
+            "jpeg": [90, 70, 50, 30],
+            "resize": [0.75, 0.5, 0.25],
+            "blur": [0.5, 1, 2],
+            "noise": [2, 5, 10],
+            "h264": [23, 30, 37],
+        }
+    )
+    robustness_crops: int = Field(default=300, ge=8)  # at most, for each point of a curve
+    matched_files: int = Field(default=2000, ge=2)  # at most
 
 
 class TestSettings(Settings):
@@ -19,7 +36,7 @@ class Scope(Settings):
 
     domain: Several[str] = Field(default=[])  # `progan` takes in `progan/cat`; none is all
     change: Several[str] = Field(default=[])
-    subset: Literal["codec_matched"] | None = None
+    subset: Literal["codec_matched", "unseen"] | None = None
     level: Literal["file", "frame"] = "file"
     combine: Literal["mean", "min"] = "mean"
 

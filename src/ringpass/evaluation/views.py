@@ -2,24 +2,45 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import torch
 from numpy.typing import NDArray
 
 from ringpass.datasets.cache import Cache
-from ringpass.datasets.labels import FAKE
+from ringpass.datasets.labels import CLASS_NAMES, FAKE
+from ringpass.evaluation.protocol import sample_crops
 from ringpass.models.compression_map import CompressionMap
 from ringpass.models.detector import Detector
 from ringpass.scoring.scores import embed_rows, read_batches
-from ringpass.spectra.representations import to_images
+from ringpass.spectra.representations import Fft, to_images
 
 Views = dict[str, NDArray[Any]]
-EMBEDDED_PER_CLASS, AVERAGED_FAKES, EXAMPLES = 500, 4096, 4
+EMBEDDED_PER_CLASS, AVERAGED_FAKES, AVERAGED_CROPS, EXAMPLES = 500, 4096, 1000, 4
 
 
 def embedding_views(detector: Detector, cache: Cache, rows: pd.DataFrame) -> Views:
     sample = rows.sample(frac=1, random_state=0).groupby("label").head(EMBEDDED_PER_CLASS)
-    return {"embeddings": embed_rows(detector, cache, sample), "labels": sample["label"].to_numpy()}
+    learned = detector.head.learned_values()
+    return {
+        "embeddings": embed_rows(detector, cache, sample),
+        "labels": sample["label"].to_numpy(),
+        "radii": np.array(
+            [learned[name] for name in ("radius", "outer_radius") if name in learned]
+        ),
+    }
+
+
+def mean_spectra(pixels: Cache, rows: pd.DataFrame) -> Views:
+    """By class, the mean over a sample of its crops of the grey spectrum's log magnitude."""
+    spectrum, means = Fft(pixels.info.shape[0]), {}
+    for label, own in sample_crops(rows, AVERAGED_CROPS).groupby("label"):
+        batches = read_batches(pixels, own, torch.device("cpu"))
+        total = torch.stack([spectrum.decode(spectrum.encode(b)).sum((0, 1)) for b in batches]).sum(
+            0
+        )
+        means[CLASS_NAMES[label]] = (total / len(own)).numpy()
+    return means
 
 
 @torch.inference_mode()

@@ -18,6 +18,11 @@ def resize(pixels: Pixels, width: int, height: int) -> Pixels:
     return resized[0].permute(1, 2, 0).contiguous().numpy()
 
 
+def resize_and_back(pixels: Pixels, scale: float) -> Pixels:
+    height, width = pixels.shape[:2]
+    return resize(resize(pixels, round(scale * width), round(scale * height)), width, height)
+
+
 def jpeg(pixels: Pixels, quality: int) -> Pixels:
     _, encoded = cv2.imencode(".jpg", pixels[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, quality])
     return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB))

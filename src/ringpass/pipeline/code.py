@@ -32,10 +32,9 @@ def _source(module: str) -> Path:
 
 
 def _files(module: str) -> list[Path]:
-    """Its source, and any template of the same name."""
-    return [
-        path for path in (_source(module), _source(module).with_suffix(".html")) if path.exists()
-    ]
+    """Its source, and any template or style sheet of the same name."""
+    paths = (_source(module).with_suffix(suffix) for suffix in (".py", ".html", ".css"))
+    return [path for path in paths if path.exists()]
 
 
 @cache

@@ -9,6 +9,7 @@ from ringpass.pipeline.loading import read_yaml
 from ringpass.pipeline.params import Params
 
 PLAN = "plan"  # DVC's first stage; Snakemake does its work as it reads the Snakefile
+AUDITS = "results/audits"  # dvc.yaml cannot name the one that an evaluation needs
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,11 @@ def read_graph(path: Path, params: Params) -> dict[str, Stage]:
             name = f"{kind}@{key}" if key else kind
             outputs[name] = _fill(next(iter(body["outs"][0])), key, item)
             dependencies[name] = [_fill(dependency, key, item) for dependency in body["deps"]]
+            if item is not None and AUDITS in dependencies[name]:
+                dataset = params.crop_of(item.data).dataset
+                dependencies[name] = [
+                    f"{d}/{dataset}" if d == AUDITS else d for d in dependencies[name]
+                ]
 
     def writers(dependency: str) -> list[str]:
         return [name for name, out in outputs.items() if f"{out}/".startswith(f"{dependency}/")]

@@ -9,10 +9,10 @@ from ringpass.common.settings import OneOrMore, Part, Settings, Several
 from ringpass.datasets.crop_settings import ImageSettings
 from ringpass.datasets.settings import IndexSettings
 from ringpass.datasets.source_settings import SourceSettings
-from ringpass.evaluation.settings import TestSettings
+from ringpass.evaluation.settings import EvaluationSettings, TestSettings
 from ringpass.faces.settings import FaceSettings
 from ringpass.models.settings import DetectorSettings
-from ringpass.report.settings import Figure, Table
+from ringpass.report.settings import Figure, PageSettings, Table
 from ringpass.synthesis.settings import SynthesisSettings
 from ringpass.training.settings import TrainSettings
 
@@ -72,9 +72,7 @@ class Test(TestSettings):
     data: str
 
 
-class Report(Settings):
-    title: str = "ringpass report"
-    note: str = ""
+class Report(PageSettings):
     only: Several[str] | None = None  # the tables and figures to run for
 
 
@@ -87,6 +85,7 @@ class Params(Settings):
     spectra: dict[Name, Spectra] = Field({})
     train: Training
     experiments: dict[Name, Experiment]
+    evaluation: EvaluationSettings = EvaluationSettings()
     tests: dict[Name, Test] = Field({})
     tables: dict[Name, Table] = Field({})
     figures: dict[Name, Figure] = Field({})
@@ -118,6 +117,11 @@ class Params(Settings):
         """An experiment, the one that it is like, and so on."""
         own = self.experiments[name]
         return {name: own} | (self.lineage(own.like) if own.like else {})
+
+    def origin(self, name: str, key: str) -> str:
+        """Where in the file an experiment's setting was written."""
+        heirs = (n for n, own in self.lineage(name).items() if key in own.model_fields_set)
+        return next((f"experiments.{n}.{key}" for n in heirs), f"train.{key}")
 
     def pixels_of(self, cache: str) -> str:
         return self.spectra[cache].data if cache in self.spectra else cache

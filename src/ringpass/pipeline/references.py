@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from ringpass.common.errors import RingpassError
 from ringpass.common.settings import suggest
-from ringpass.evaluation.settings import COMPRESSED, ORIGINAL, change_label
+from ringpass.evaluation.settings import COMPRESSED, MATCHED, ORIGINAL, change_label
 from ringpass.pipeline.params import Params
 from ringpass.report.settings import EMBEDDING_PLOTS
 from ringpass.training.settings import AugmentSettings
@@ -91,7 +91,7 @@ def _tests(params: Params) -> None:
 
 def _tables(params: Params) -> None:
     changes = [change_label(change) for test in params.tests.values() for change in test.changes]
-    changes += [ORIGINAL, COMPRESSED]
+    changes += [ORIGINAL, COMPRESSED, MATCHED]
     for name, table in params.tables.items():
         for label, column in table.columns.items():
             key = f"tables.{name}.columns.{label}"

@@ -37,6 +37,7 @@ def _evaluation_settings(params: Params, name: str) -> dict[str, Any]:
     test = params.tests.get(name)
     trained_on = params.experiments[test.experiment if test else name].data
     return pick(TestSettings, dict(test or TestSettings())).model_dump() | {
+        **params.evaluation.model_dump(),
         "own_data": test is None or test.data == params.pixels_of(trained_on),
         "embeddings": any(
             name in figure.evaluations and set(figure.plots) & set(EMBEDDING_PLOTS)
@@ -46,8 +47,7 @@ def _evaluation_settings(params: Params, name: str) -> dict[str, Any]:
 
 
 def _report_settings(params: Params) -> dict[str, Any]:
-    """As lists and text, since order matters here and a hash ignores that of keys."""
-    return params.report.model_dump(exclude={"only"}) | {
-        "tables": [(name, table.model_dump_json()) for name, table in params.tables.items()],
-        "figures": [(name, figure.model_dump_json()) for name, figure in params.figures.items()],
-    }
+    """The page shows all of params.yaml. As text, since order matters and a hash ignores it."""
+    secrets = {"datasets": {"__all__": {"url"}}}  # an address may hold a token
+    whole = params.model_dump_json(exclude_unset=True, exclude=secrets)
+    return params.report.model_dump(exclude={"only"}) | {"params": whole}

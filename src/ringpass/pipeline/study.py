@@ -38,9 +38,9 @@ class Study:
             name: f"{'test' if name in self.params.tests else 'evaluate'}@{name}"
             for name in self.params.evaluations
         }
-        if not self.graph.keys() >= set(self.evaluations.values()):
+        if not self.graph.keys() >= {f"audit@{name}" for name in self.params.datasets}:
             raise RingpassError(
-                "dvc.yaml has no stage for `tests`: copy dvc.yaml and workflow/ from a new study"
+                "dvc.yaml has no audit stage: copy dvc.yaml and workflow/ from a new study"
             )
 
     @cached_property
@@ -82,7 +82,7 @@ class Study:
         return self.graph.keys() - self.skipped.keys()
 
     def inputs(self, stage: Stage) -> list[str]:
-        """Of a skipped evaluation, the report takes only what an earlier run left up to date."""
+        """Of a skipped stage, the report takes only what an earlier run left up to date."""
         if stage.kind != "report":
             return list(stage.inputs)
         settled = self.settled(name for name in stage.inputs if name in self.skipped)
@@ -100,6 +100,11 @@ class Study:
 
     def output(self, stage: str) -> Path:
         return self.root / self.graph[stage].output
+
+    def nearest(self, stage: str, *kinds: str) -> str:
+        """That stage or, following first inputs, the nearest before it of one of these kinds."""
+        own = self.graph[stage]
+        return stage if own.kind in kinds else self.nearest(own.inputs[0], *kinds)
 
     def settings(self, stage: Stage) -> dict[str, Any]:
         """The report's also say which evaluations there are, and why any is not."""

@@ -69,9 +69,9 @@ class Tracker:
                 values = {"best_epoch": card.epoch, **_metric_names(own, f"{prefix}test")}
                 if "folds" in result:
                     values |= _metric_names(result["test"], f"{prefix}all_folds")
-                else:
-                    for change, levels in result.get("changes", {}).items():
-                        values |= _metric_names(levels, prefix + _plain(change))
+                    prefix += "all_folds."
+                for change, levels in result.get("changes", {}).items():
+                    values |= _metric_names(levels, prefix + _plain(change))
                 run_id = self._run(card.model_dump())
                 self._log_history(run_id, card.history)
                 self._log(run_id, [(name, value, 0) for name, value in values.items()])

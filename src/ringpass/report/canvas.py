@@ -20,10 +20,16 @@ _STYLE: Any = {
 
 
 @contextmanager
-def canvas(path: Path, rows: int = 1, columns: int = 1) -> Iterator[NDArray[Any]]:
+def canvas(
+    path: Path, rows: int = 1, columns: int = 1, width: float = 3.6
+) -> Iterator[NDArray[Any]]:
     """Yield a grid of axes, then give them their legends and save them."""
     with rc_context(_STYLE):
-        figure = Figure((3.6 * columns, 3 * rows), layout="constrained")
+        figure = Figure((width * columns, 3 * rows))
+        if rows * columns > 1:
+            figure.set_layout_engine("constrained")
+        else:  # in half the time
+            figure.subplots_adjust(0.18, 0.15, 0.97, 0.91)
         grid = figure.subplots(rows, columns, squeeze=False)
         yield grid
         for axes in grid.flat:

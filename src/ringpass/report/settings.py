@@ -14,6 +14,12 @@ EMBEDDING_PLOTS = ("tsne", "rings")
 Plot = Literal["tsne", "rings", "gains", "mean_artifact", "fakes", "artifacts", "compressed"]
 
 
+class PageSettings(Settings):
+    title: str = "ringpass report"
+    note: str = ""
+    thumbnails: bool = True  # of the worst mistakes; false keeps the data's pixels off the page
+
+
 class Column(Scope):
     data: str | None = None  # of a row's evaluations, take those on this cache
 

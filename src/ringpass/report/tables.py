@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from ringpass.datasets.tables import read_table
-from ringpass.evaluation.estimates import RESAMPLES, NoScoresError, Scores, estimate
+from ringpass.evaluation.bootstrap import RESAMPLES
+from ringpass.evaluation.estimates import Estimate, NoScoresError, Scores, estimate
 from ringpass.report.settings import Column, Row, Table
+from ringpass.report.sheets import Sheet, Value
 
 METRIC_NAMES = {
     "auc": "AUC",
@@ -16,6 +18,12 @@ METRIC_NAMES = {
     "hard_ap": "Hard AP",
     "accuracy": "Accuracy",
     "balanced_accuracy": "Balanced accuracy",
+    "real_accuracy": "Accuracy on reals",
+    "fake_accuracy": "Accuracy on fakes",
+    "eer": "EER",
+    "tpr_at_1pct_fpr": "TPR at 1% FPR",
+    "tpr_at_5pct_fpr": "TPR at 5% FPR",
+    "calibration_error": "Calibration error",
 }
 Cell = dict[str, Any]
 
@@ -70,33 +78,24 @@ def fill_table(table: Table, evaluations: Mapping[str, Evaluation]) -> list[Cell
     return cells
 
 
-def table_lines(table: Table, cells: list[Cell]) -> list[tuple[str, str, list[str]]]:
-    """Each line's label, whether it is `ours` or `published`, and its figures in percent."""
-    lines = []
+def as_sheet(table: Table, cells: list[Cell]) -> Sheet:
+    """A line of `ours` and a line of `published` for each row, where it has them."""
+    lines: list[list[Value]] = []
     for label, row in table.rows.items():
         own = [cell for cell in cells if cell["row"] == label]
         if row.of:
-            lines.append((label, "ours", [_ours(cell["ours"]) for cell in own]))
+            lines.append([label, "ours", *(c["ours"] and Estimate(**c["ours"]) for c in own)])
         if row.published:
             shares = (cell["published"] for cell in own)
-            lines.append(
-                (label, "published", ["" if s is None else str(round(100 * s, 6)) for s in shares])
-            )
-    return lines
-
-
-def markdown(table: Table, cells: list[Cell]) -> str:
+            lines.append([label, "published", *(s and round(100 * s, 6) for s in shares)])
     heads = [f"{column}: {METRIC_NAMES[m]}" for column in table.columns for m in table.metrics]
-    rows = [["", "", *heads], ["---"] * (2 + len(heads))]
-    rows += [[label, origin, *figures] for label, origin, figures in table_lines(table, cells)]
-    body = "\n".join(f"| {' | '.join(c.replace('|', '&#124;') for c in row)} |" for row in rows)
-    return "\n\n".join(filter(None, [f"## {table.title}", body, *remarks(table, cells)])) + "\n"
+    return Sheet(table.title, [table.x_label, "", *heads], lines, _remarks(table, cells), True)
 
 
-def remarks(table: Table, cells: list[Cell]) -> list[str]:
+def _remarks(table: Table, cells: list[Cell]) -> list[str]:
     ours = [cell["ours"] for cell in cells if cell["ours"]]
     reading = ["In percent."]
-    if {"accuracy", "balanced_accuracy", "hard_ap"} & set(table.metrics):
+    if any(metric.endswith(("accuracy", "hard_ap")) for metric in table.metrics):
         reading.append(
             f"Verdicts are at a threshold of {table.threshold}."
             if table.threshold
@@ -111,14 +110,3 @@ def remarks(table: Table, cells: list[Cell]) -> list[str]:
     reasons = dict.fromkeys(cell["missing"] for cell in cells if cell["missing"])
     empty = [f"Ours is empty where {reason}." for reason in reasons]
     return list(filter(None, [" ".join(reading), table.note, *empty]))
-
-
-def _ours(estimate: dict[str, Any] | None) -> str:
-    if estimate is None:
-        return ""
-    text = f"{100 * estimate['value']:.1f}"
-    if estimate["spread"] is not None:
-        text += f" ± {100 * estimate['spread']:.1f}"
-    if estimate["interval"]:
-        text += " [{:.0f}, {:.0f}]".format(*(100 * end for end in estimate["interval"]))
-    return text

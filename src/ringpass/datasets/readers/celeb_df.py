@@ -47,10 +47,13 @@ def read(tree: Tree) -> Reading:
     clips = {p: (found[p]["kind"], stem(p) if is_video(p) else levels(p)[-2]) for p in paths}
     present = set(clips.values())
     clips |= {homes[0] + path: clip for clip, path in tested.items() if clip not in present}
+    path_of = {clip: path for path, clip in clips.items()}
     for path, (kind, name) in clips.items():
         split = "test" if (kind, name) in tested else "train"
         # `id0_id1_0003` is the video `id0_0003` with another face, and `id0` is a person.
-        yield Entry(path, _LABELS[kind], split, within(split, name.partition("_")[0]), kind)
+        person, take = name.partition("_")[0], name.rpartition("_")[2]
+        source = path_of.get(("Celeb-real", f"{person}_{take}"), "")
+        yield Entry(path, _LABELS[kind], split, within(split, person), kind, source=source)
 
 
 def _read_list(tree: Tree, home: str) -> dict[tuple[str, str], str]:

@@ -55,7 +55,21 @@ def read(tree: Tree, least_sources: float = 3) -> list[Entry]:
             name = names[level] if level < len(names) else unlabelled(stem(path))
             # Numbering often restarts in each given split.
             entries.append(Entry(path, place.label, place.split, within(place.split, name), domain))
-    return entries
+    return _with_sources(entries)
+
+
+def _with_sources(entries: list[Entry]) -> list[Entry]:
+    """`7_fake` was made from `7`, if there is only one. A fake `7` may share just a number."""
+    reals = defaultdict(list)
+    for entry in entries:
+        if entry.label == REAL:
+            reals[stem(entry.path)].append(entry.path)
+
+    def source(name: str) -> str:
+        found = reals.get(unlabelled(name), []) if unlabelled(name) != name else []
+        return found[0] if len(found) == 1 else ""
+
+    return [e._replace(source=source(stem(e.path))) if e.label == FAKE else e for e in entries]
 
 
 def class_levels(folder: Folder) -> dict[int, int]:

@@ -26,6 +26,7 @@ class Entry(NamedTuple):
     group: str
     domain: str
     reals: str = ""  # the domain whose reals a fake is scored against, if its own has none
+    source: str = ""  # the path of the real that a fake was made from, where names tell
 
 
 class Skip(NamedTuple):
@@ -46,6 +47,7 @@ class Tree:
     root: Path | None = None
     given_splits: bool = True  # if not, a list that only gives splits is not needed
     csv: str | None = None
+    auditing: bool = False  # then a leak is to be found, not refused
     opened: set[str] = field(default_factory=set)  # these are not reported as left out
 
     @cached_property

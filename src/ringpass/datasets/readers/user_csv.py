@@ -98,7 +98,8 @@ def _checked_rows(tree: Tree, table: str, present: set[str]) -> dict[str, Row]:
         first = rows.setdefault(path if path in present else on_disk.get(composed(path), path), row)
         if first[3:] != row[3:] or label_of(first, table) != label_of(row, table):
             raise _bad(table, row, f"says otherwise of {row.path} than row {first.number}")
-        if row.group and (first := groups.setdefault(row.group, row)).split != row.split:
+        first = groups.setdefault(row.group, row) if row.group else row
+        if first.split != row.split and not tree.auditing:
             raise _bad(
                 table,
                 row,

@@ -132,7 +132,8 @@ def _check_split(rows: dict[str, pd.DataFrame], domains: list[str]) -> None:
                 raise RingpassError(
                     f"the {split} split has no {name} crops. Each class needs usable files in "
                     "three groups or more; if its subfolders are generators rather than sources, "
-                    "give the dataset `layout: class-then-domain`"
+                    "give the dataset `layout: class-then-domain`, and if its files only look "
+                    "like near copies, `near_copies: false`"
                 )
     if rows["test"].empty:
         raise RingpassError("the test split has no crops: add files, or use fewer folds")
@@ -158,6 +159,7 @@ def _provenance(job: Job, seed: int, fold: int, data_hash: str) -> dict[str, Any
         ),
         "git_commit": commit.stdout.strip() or None,
         "data": job.settings["data"],
+        "dataset": job.study.graph[job.study.nearest(job.stage.name, "index")].item,
         "domains": job.settings["domains"],
         "data_hash": data_hash,
         "upstream": job.upstream_settings("index", "synthesize"),

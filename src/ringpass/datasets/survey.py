@@ -1,0 +1,57 @@
+"""Measuring each of many files once: a table with a row per content."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ringpass.common.errors import UnreadableError
+from ringpass.common.parallel import forked_map
+from ringpass.common.progress import progress
+from ringpass.datasets.tables import read_table, write_table
+
+Measure = Callable[[Path], dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Rows are kept in the folder `out`, and taken from `previous` if its `code` was the same."""
+
+    root: Path  # where the files' paths start
+    workers: int
+    out: Path | None = None
+    previous: Path | None = None
+    code: str = ""
+
+    def __call__(self, name: str, files: pd.DataFrame, measure: Measure) -> pd.DataFrame:
+        """A file that cannot be read has only a `reason`, and is tried again the next time."""
+        known = self._known(name)
+        known = known[known["content"].isin(files["content"]) & (known["reason"] == "")]
+        new = files[~files["content"].isin(known["content"])].drop_duplicates("content")
+        todo = list(zip(new["content"], new["path"], strict=True))
+
+        def row(content: str, path: str) -> dict[str, Any]:
+            try:
+                return {"content": content, "reason": "", **measure(self.root / path)}
+            except UnreadableError as error:
+                return {"content": content, "reason": str(error)}
+
+        step = max(1, min(len(todo) // (8 * self.workers), 64))
+        tasks = [todo[start : start + step] for start in range(0, len(todo), step)]
+        done = forked_map(lambda task: [row(*file) for file in task], tasks, self.workers)
+        rows = list(progress(chain.from_iterable(done), name, total=len(todo), unit="file"))
+        table = pd.concat([known, pd.DataFrame(rows)]) if rows else known
+        table = table.assign(code=self.code).sort_values("content").sort_index(axis=1)
+        if self.out:
+            write_table(table, self.out / f"{name}.parquet")
+        return table.drop(columns="code")
+
+    def _known(self, name: str) -> pd.DataFrame:
+        if self.previous and (path := self.previous / f"{name}.parquet").exists():
+            table = read_table(path)
+            if (table["code"] == self.code).all():
+                return table
+        return pd.DataFrame(columns=["content", "reason"], dtype=str)

@@ -1,0 +1,47 @@
+"""An audit in words, for the terminal and for the page."""
+
+from typing import Any
+
+from ringpass.common.progress import name_some
+
+Audit = dict[str, Any]
+LEAK_REMEDY = (
+    "Given splits are kept, and the report also has the figures without the leaked test files. "
+    "`given_splits: false` deals splits that do not leak."
+)
+
+
+def verdict(audit: Audit) -> str:
+    """What was looked for, where nothing was found."""
+    categories = {finding["category"] for finding in audit["findings"]}
+    parts = [] if "leak" in categories else [f"No leak found among {audit['files']} files."]
+    if audit["sampled"] and "shortcut" not in categories:
+        traits = ", ".join(audit["traits"]).replace("_", " ")
+        parts.append(f"No shortcut found in {audit['sampled']} files, by {traits}.")
+    if not audit["sampled"]:
+        parts.append(
+            "Shortcuts were not looked for, since that needs readable files of both classes."
+        )
+    return " ".join(parts)
+
+
+def remedies(audit: Audit) -> list[str]:
+    advice = [LEAK_REMEDY] * any(finding["category"] == "leak" for finding in audit["findings"])
+    if audit["match"]:
+        values = ", ".join(f"{key}: {value or 'null'}" for key, value in audit["match"].items())
+        advice.append(
+            "The report's matched figure is for test files given one size and compression. To "
+            f"train on such files too, add `match: {{{values}}}` to the entry in images or faces."
+        )
+    return advice
+
+
+def describe_audit(audit: Audit) -> str:
+    lines = []
+    for finding in audit["findings"]:
+        lines.append(f"{finding['category']}, {finding['kind']}: {finding['message']}")
+        lines += [f"  {f['path']!r} and {f['repeats']!r}" for f in finding.get("files", [])[:3]]
+    for key in ("unreadable", "left_out"):
+        if paths := [repr(file["path"]) for file in audit[key]]:
+            lines.append(f"{key.replace('_', ' ')}: {name_some(paths)}")
+    return "\n".join(filter(None, [*lines, verdict(audit), *remedies(audit)]))
