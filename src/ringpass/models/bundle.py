@@ -10,7 +10,7 @@ from ringpass.common.errors import RingpassError
 from ringpass.common.files import replacing, write_json
 from ringpass.common.hashing import hash_file
 from ringpass.models.card import CARD, WEIGHTS, Card, read_card
-from ringpass.models.detector import Detector
+from ringpass.models.detector import Detector, resolve_detector
 
 
 def save_bundle(folder: Path, detector: Detector, card: Card) -> None:
@@ -22,7 +22,13 @@ def save_bundle(folder: Path, detector: Detector, card: Card) -> None:
 
 def load_bundle(folder: Path, device: torch.device) -> tuple[Detector, Card]:
     card = read_card(folder)
-    detector = Detector(card.detector, card.crop.options["size"], pretrained=False)
+    try:
+        settings, size = resolve_detector(card.detector), card.crop_settings().size
+        detector = Detector(settings, size, pretrained=False)
+    except RingpassError as error:
+        raise RingpassError(
+            f"{folder / CARD} is damaged, or from another version of ringpass: {error}"
+        ) from None
     try:
         detector.load_state_dict(load_file(folder / WEIGHTS))
     except (OSError, SafetensorError) as error:

@@ -8,10 +8,13 @@ from pydantic import Field
 from ringpass.common.errors import RingpassError, require_format
 from ringpass.common.files import read_json
 from ringpass.common.settings import Part, Settings, validate
+from ringpass.datasets.crop_settings import ImageSettings
+from ringpass.faces.settings import FaceSettings
 from ringpass.models.settings import Calibration, DetectorSettings
 
 BUNDLE_FORMAT = 1
 CARD, WEIGHTS = "card.json", "model.safetensors"
+_CROPS: dict[str, Any] = {"faces": FaceSettings, "images": ImageSettings}
 
 
 class Card(Settings):
@@ -29,6 +32,13 @@ class Card(Settings):
     training: dict[str, Any]  # the settings of the loop
     history: list[dict[str, float]]  # one row per epoch
     provenance: dict[str, Any]
+
+    def crop_settings(self) -> FaceSettings | ImageSettings:
+        if self.crop.name not in _CROPS:
+            raise RingpassError(f"crop: {self.crop.name!r} is neither {' nor '.join(_CROPS)}")
+        if "size" not in self.crop.options:  # most networks would take the default, and score amiss
+            raise RingpassError("crop.size: is missing")
+        return validate(_CROPS[self.crop.name], self.crop.options, "crop")
 
 
 def read_card(bundle: Path) -> Card:
