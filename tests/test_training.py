@@ -1,15 +1,11 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
 import torch
-from samples import portrait, save_image, texture
+from samples import portrait
 
 import ringpass
 from ringpass.common.settings import pick
-from ringpass.models.bundle import save_bundle
-from ringpass.models.card import Card
 from ringpass.models.settings import Calibration, DetectorSettings
 from ringpass.scoring.calibration import calibrated
 from ringpass.scoring.metrics import fit_threshold
@@ -191,53 +187,3 @@ def test_each_augmentation_changes_the_pixels_but_not_their_form(kind):
     changed = augment(portrait(), AugmentSettings(**{kind: 1}), np.random.default_rng(0))
     assert (changed.shape, changed.dtype) == (portrait().shape, np.uint8)
     assert (changed != portrait()).any()
-
-
-@pytest.fixture
-def bundle(textures, tmp_path):
-    trained = fit(textures, tmp_path / "checkpoint", BIHPF, steps_per_epoch=20)
-    card = Card(
-        crop=textures.info.crop,
-        detector=BIHPF,
-        calibration=pick(Calibration, trained.kept),
-        threshold=trained.kept["threshold"],
-        epoch=trained.epoch,
-        learned={},
-        training={},
-        history=trained.history,
-        provenance={},
-    )
-    save_bundle(tmp_path / "model", trained.detector, card)
-    return tmp_path / "model"
-
-
-def test_predict_gives_one_row_per_file_and_invents_no_score(bundle, tmp_path, cli, monkeypatch):
-    (tmp_path / "new").mkdir()
-    monkeypatch.chdir(tmp_path / "new")
-    save_image("=1+1.png", texture(50, fake=True))
-    save_image("[b]ü.PNG", texture(51))
-    (tmp_path / "new/empty.jpg").touch()
-
-    table = ringpass.load(bundle).predict(".")
-    assert list(table["status"]) == ["ok", "ok", "unreadable"]
-    assert list(table["verdict"].fillna("")) == ["fake", "real", ""]
-    assert list(table["p_fake"].isna()) == [False, False, True]
-    assert ringpass.load(bundle).predict(["empty.jpg"])["p_fake"].isna().all()
-
-    assert "[b]ü.PNG" in cli("predict", bundle, ".")[1]
-    assert cli("predict", bundle, ".", "--out", "../out.csv")[0] is None
-    written = pd.read_csv("../out.csv")
-    assert list(written)[:4] == ["path", "p_fake", "verdict", "status"]
-    assert list(written["path"]) == ["./=1+1.png", "[b]ü.PNG", "empty.jpg"]
-    np.testing.assert_allclose(written["p_fake"], table["p_fake"])
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [({"format": 2}, "upgrade ringpass"), ({"detector": RING.model_dump()}, "is not the network")],
-)
-def test_a_newer_or_mismatched_bundle_is_refused(bundle, change, message):
-    card = bundle / "card.json"
-    card.write_text(json.dumps(json.loads(card.read_text()) | change))
-    with pytest.raises(ringpass.RingpassError, match=message):
-        ringpass.load(bundle)

@@ -1,16 +1,13 @@
 """Commands that work on files, with no study."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from ringpass.common.errors import RingpassError
-from ringpass.common.process import keep_freed_memory, spin_briefly
+from ringpass.common.process import keep_freed_memory
 from ringpass.datasets.layouts import LAYOUTS
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Images, videos or folders.")]
 
@@ -62,46 +59,7 @@ def faces(
     print(describe_outcomes(extract_faces(paths, settings, out)))
 
 
-def predict(
-    model: Annotated[Path, Argument(help="A bundle, such as results/models/bihpf.")],
-    paths: Paths,
-    out: Annotated[Path | None, Option(help="The CSV file to write.", dir_okay=False)] = None,
-) -> None:
-    """Score images and videos: one row per file."""
-    if out:
-        _require_suffix(out, ".csv")
-    spin_briefly()
-    from ringpass.common.files import replacing
-    from ringpass.scoring.predict import load
-
-    keep_freed_memory()
-    table = load(model).predict(paths)
-    if out is None:
-        _print_table(table)
-        return
-    # `./` names the same file, and stops a spreadsheet from taking the name for a formula.
-    table["path"] = table["path"].str.replace(r"^(?=[=+\-@\s])", "./", regex=True)
-    with replacing(out) as partial:
-        table.to_csv(partial, index=False)
-    counts = table["verdict"].fillna(table["status"]).value_counts()
-    print(f"{out}: {', '.join(f'{count} {kind}' for kind, count in counts.items())}")
-
-
-def _require_suffix(out: Path, suffix: str) -> None:
+def _require_suffix(out: Path, *suffixes: str, option: str = "--out") -> None:
     """So that a slip in the arguments cannot overwrite a picture."""
-    if out.suffix.lower() != suffix:
-        raise RingpassError(f"--out: {out} should end in {suffix}")
-
-
-def _print_table(rows: "pd.DataFrame") -> None:
-    from rich.console import Console
-    from rich.table import Column, Table
-
-    console = Console(markup=False, emoji=False, highlight=False)
-    if not console.is_terminal:
-        console.width = 10_000  # one line per file, for grep
-    table = Table(*(Column(name, overflow="fold") for name in rows.columns), box=None)
-    scores = rows["p_fake"].map("{:.4f}".format, na_action="ignore").astype(object)
-    for row in rows.assign(p_fake=scores).fillna("").itertuples(index=False):
-        table.add_row(*row)
-    console.print(table)
+    if out.suffix.lower() not in suffixes:
+        raise RingpassError(f"{option}: {out} should end in {' or '.join(suffixes)}")

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from ringpass.cli import files, study
+from ringpass.cli import files, predict, study
 from ringpass.common.errors import RingpassError
 
 app = typer.Typer(
@@ -15,7 +15,7 @@ app = typer.Typer(
 )
 for command in (study.init, study.plan, study.stage, study.track):
     app.command(rich_help_panel="Studies")(command)
-for file_command in (files.index, files.faces, files.predict):
+for file_command in (files.index, files.faces, predict.predict):
     app.command(rich_help_panel="Files")(file_command)
 
 
