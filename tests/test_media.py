@@ -471,7 +471,8 @@ def test_walking_follows_links_but_not_loops_and_passes_over_litter(tmp_path):
     (tmp_path / "data/.DS_Store").touch()
     (tmp_path / "data/linked").symlink_to(tmp_path / "elsewhere")
     (tmp_path / "data/loop").symlink_to(tmp_path / "data")
-    assert walk(tmp_path / "data") == ["a.png", "linked/b.png"]
+    (tmp_path / "data/knot").symlink_to(tmp_path / "data/knot")
+    assert walk(tmp_path / "data") == ["a.png", "knot", "linked/b.png"]
 
 
 @pytest.mark.parametrize(

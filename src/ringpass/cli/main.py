@@ -4,8 +4,9 @@ import sys
 
 import typer
 
-from ringpass.cli import datasets, files, study
+from ringpass.cli import datasets, files, predict, study
 from ringpass.common.errors import RingpassError
+from ringpass.common.text import printable
 
 app = typer.Typer(
     help="Train and judge deepfake detectors.",
@@ -15,7 +16,7 @@ app = typer.Typer(
 )
 for command in (study.init, study.plan, study.stage, study.track):
     app.command(rich_help_panel="Studies")(command)
-for file_command in (datasets.index, datasets.audit, files.faces, files.predict):
+for file_command in (datasets.index, datasets.audit, files.faces, predict.predict):
     app.command(rich_help_panel="Files")(file_command)
 
 
@@ -23,8 +24,8 @@ def main() -> None:
     try:
         app(prog_name="ringpass")
     except RingpassError as error:
-        sys.exit(f"error: {error}")
+        sys.exit(printable(f"error: {error}"))
     except OSError as error:
         if error.filename is None:
             raise
-        sys.exit(f"error: {error.filename}: {error.strerror}")
+        sys.exit(printable(f"error: {error.filename}: {error.strerror}"))

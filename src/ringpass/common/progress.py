@@ -6,6 +6,8 @@ from typing import Any
 
 from tqdm import tqdm
 
+from ringpass.common.text import printable
+
 
 class _Lines:
     def write(self, text: str) -> None:
@@ -25,4 +27,4 @@ def say(message: str) -> None:
 
 def name_some(paths: list[str], most: int = 5) -> str:
     more = ", ..." if len(paths) > most else ""
-    return f"{len(paths)} ({', '.join(paths[:most])}{more})"
+    return f"{len(paths)} ({printable(', '.join(paths[:most]))}{more})"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ringpass.common.errors import RingpassError
 
+Paths = Path | str | Iterable[Path | str]
 IMAGE_SUFFIXES = (
     ".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg", ".mpo",
     ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp",
@@ -29,10 +30,10 @@ def walk(folder: Path) -> list[str]:
     """Sorted relative paths of the files below a folder, less what operating systems hide there."""
     if not folder.is_dir():
         raise RingpassError(f"{folder} is not a folder")
-    return sorted(map(_checked, _walk(str(folder), "", frozenset())))
+    return sorted(map(require_utf8, _walk(str(folder), "", frozenset())))
 
 
-def _checked(name: str) -> str:
+def require_utf8(name: str) -> str:
     try:
         name.encode()
     except UnicodeEncodeError:
@@ -49,21 +50,20 @@ def _walk(folder: str, prefix: str, ancestors: frozenset[str]) -> Iterator[str]:
     for entry in os.scandir(folder):
         if entry.name.startswith(".") or entry.name in _LITTER:
             continue
-        if entry.is_dir():
+        if entry.is_dir(follow_symlinks=False) or (entry.is_symlink() and Path(entry).is_dir()):
             yield from _walk(entry.path, f"{prefix}{entry.name}/", ancestors | {real})
         else:
             yield prefix + entry.name
 
 
-def expand(paths: Iterable[Path | str]) -> list[Path]:
-    """Each named file, and every file in each named folder."""
+def expand(paths: Paths) -> list[Path]:
+    """Each named file, and every file in each named folder; a dangling link too."""
     files: list[Path] = []
-    for path in map(Path, paths):
-        if not path.exists():
+    for path in map(Path, [paths] if isinstance(paths, Path | str) else paths):
+        if not os.path.lexists(path):
             raise RingpassError(f"{path} does not exist")
-        files += (
-            [path / name for name in walk(path)] if path.is_dir() else [Path(_checked(str(path)))]
-        )
+        names = sorted(_walk(str(path), "", frozenset())) if path.is_dir() else [""]
+        files += [path / name for name in names]
     if not files:
         raise RingpassError("there are no files to read: name images, videos or folders of them")
     return list(dict.fromkeys(files))

@@ -13,7 +13,7 @@ from ringpass.datasets.tables import write_table
 from ringpass.faces.croppers import pack_crops
 from ringpass.faces.cropping import BOX
 from ringpass.faces.settings import FaceSettings
-from ringpass.media.kinds import expand
+from ringpass.media.kinds import expand, require_utf8
 from ringpass.pipeline.code import code_digest
 
 
@@ -23,7 +23,9 @@ def extract_faces(paths: Iterable[Path], settings: FaceSettings, out: Path) -> C
         path.resolve() for kind in ("*.bin", "*.parquet", "cache.json") for path in out.glob(kind)
     }
     sources = [path.absolute() for path in expand(paths) if path.resolve() not in ours]
-    files = pd.DataFrame({"path": map(str, sources), "content": map(hash_file, sources)})
+    files = pd.DataFrame(
+        {"path": [require_utf8(str(path)) for path in sources], "content": map(hash_file, sources)}
+    )
     old_shards = set(Cache(out).crops["shard"]) if (out / "cache.json").exists() else set()
     crop = Part(name="faces", **settings.model_dump())
     recipe = hash_value(crop.model_dump(), code_digest("ringpass.faces.croppers"))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ringpass.common.progress import name_some
+from ringpass.common.text import printable
 
 Audit = dict[str, Any]
 LEAK_REMEDY = (
@@ -40,8 +41,8 @@ def describe_audit(audit: Audit) -> str:
     lines = []
     for finding in audit["findings"]:
         lines.append(f"{finding['category']}, {finding['kind']}: {finding['message']}")
-        lines += [f"  {f['path']!r} and {f['repeats']!r}" for f in finding.get("files", [])[:3]]
+        lines += [f"  {f['path']} and {f['repeats']}" for f in finding.get("files", [])[:3]]
     for key in ("unreadable", "left_out"):
-        if paths := [repr(file["path"]) for file in audit[key]]:
+        if paths := [file["path"] for file in audit[key]]:
             lines.append(f"{key.replace('_', ' ')}: {name_some(paths)}")
-    return "\n".join(filter(None, [*lines, verdict(audit), *remedies(audit)]))
+    return "\n".join(filter(None, [*map(printable, lines), verdict(audit), *remedies(audit)]))
