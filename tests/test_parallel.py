@@ -37,3 +37,15 @@ def test_no_worker_outlives_a_killed_parent():
         start = time.monotonic()
         parent.stdout.read()  # ends when the last process that holds the pipe does
         assert time.monotonic() - start < 50
+
+
+def test_workers_can_encode_after_their_parent_has():
+    script = """
+import numpy
+from ringpass.common.parallel import forked_map
+from ringpass.media.h264 import h264
+def work(side):
+    return len(list(h264(numpy.zeros((2, side, side, 3), "u1"), 30)))
+print(work(64), *forked_map(work, [96, 128], 2))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], timeout=60) == b"2 2 2\n"

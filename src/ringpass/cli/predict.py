@@ -13,7 +13,7 @@ from typer import Argument, Option
 from ringpass.cli.files import Paths, require_suffix
 from ringpass.common.errors import RingpassError
 from ringpass.common.files import replacing
-from ringpass.common.process import keep_freed_memory, spin_briefly
+from ringpass.common.process import importing, keep_freed_memory, spin_briefly
 from ringpass.common.text import printable
 
 if TYPE_CHECKING:
@@ -47,7 +47,8 @@ def predict(
         _require_writable(out, "--out", ".csv", ".json")
     if page:
         _require_writable(page, "--page", ".html")
-    from ringpass.scoring.predict import load
+    with importing():
+        from ringpass.scoring.predict import load
 
     keep_freed_memory()
     loaded = load(model, precision=cast("Precision", precision))

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from ringpass.common.errors import RingpassError
 from ringpass.common.files import link_or_copy
-from ringpass.common.process import claim_threads, keep_freed_memory
+from ringpass.common.process import claim_threads, importing, keep_freed_memory
 from ringpass.common.progress import say
 from ringpass.common.settings import suggest
 from ringpass.pipeline.graph import Stage, upstream
@@ -106,7 +106,8 @@ def _build(job: Job) -> None:
     say(f"running {job.stage.name}")
     claim_threads(job.threads)
     keep_freed_memory()
-    module = import_module(f"ringpass.pipeline.stages.{job.stage.kind}")
+    with importing():
+        module = import_module(f"ringpass.pipeline.stages.{job.stage.kind}")
     module.run(job)
     write_stamp(job.out, job.key, job.previous)
 

@@ -16,6 +16,7 @@ from filelock import FileLock
 
 from ringpass.common.errors import RingpassError
 from ringpass.common.files import read_json
+from ringpass.common.process import importing
 from ringpass.common.progress import say
 from ringpass.models.card import CARD, find_bundles
 from ringpass.pipeline.graph import Stage
@@ -95,7 +96,8 @@ class Tracker:
         os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")
         os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
-        from mlflow import MlflowClient
+        with importing():
+            from mlflow import MlflowClient
 
         logging.getLogger("mlflow").setLevel(logging.WARNING)
         with self._lock():
