@@ -129,7 +129,7 @@ def test_the_page_stands_alone_and_holds_all_its_parts_with_the_audit_first(root
     images = [attributes for tag, attributes in page.tags if tag == "img"]
     assert all(image["src"].startswith("data:image/") for image in images)
     plots = {image["alt"].split()[0] for image in images if image["alt"].endswith("of naive")}
-    assert plots == {"roc", "pr", "calibration", "scores", "validation", "robustness", "spectra"}
+    assert plots == {"roc", "pr", "calibration", "scores", "robustness", "spectra"}
     data_hash = metrics(root, "naive")["models"][0]["provenance"]["data_hash"]
     parts = [
         "Leak in set",
@@ -167,7 +167,7 @@ def test_text_stays_text_in_every_form_of_a_table(tmp_path):
             [f"'{NAME}", "0.5", "0.25", "0.75"],
         ]
     markdown, latex = ((tmp_path / f"t.{kind}").read_text() for kind in ("md", "tex"))
-    assert r"| =1+1 \<script\>\&\_%\# | 0.500 [0.250, 0.750] |" in markdown
+    assert r"| =1+1 \<script\>\&\_%\# | 0.500 [0.25, 0.75] |" in markdown
     assert r"| \[a\]\|\\b \~^{} |  |" in markdown
     assert r"=1+1 \textless{}script\textgreater{}\&\_\%\# & 0.500" in latex
     assert r"{[}a{]}\textbar{}\textbackslash{}b \textasciitilde{}\textasciicircum{}\{\} &" in latex

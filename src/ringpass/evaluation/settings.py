@@ -22,7 +22,7 @@ class EvaluationSettings(Settings):
             "h264": [23, 30, 37],
         }
     )
-    robustness_crops: int = Field(default=300, ge=8)  # at most, for each point of a curve
+    robustness_crops: int = Field(default=200, ge=8)  # at most, for each point of a curve
     matched_files: int = Field(default=2000, ge=2)  # at most
 
 

@@ -24,7 +24,7 @@ TRAITS = {
     "frame_rate": "The frame rate",
     "faceless_frames": "The share of faceless frames",
 }
-LEAST_AUC = 0.6
+LEAST_AUC = 0.65
 FALSE_ALARMS = 0.005  # the chance of any finding where labels are random, shared among the tests
 _LEAST_FILES, _FILES_PER_CELL, _MOST_CELLS = 10, 15, 8
 _UNITS = {"file_size": (1e3, " kB"), "bit_rate": (1e3, " kbit/s"), "faceless_frames": (0.01, "%")}

@@ -51,8 +51,9 @@ def draw_figures(scores: pd.DataFrame, cards: list[Card], folder: Path) -> None:
             _histograms(axes, crops, "norm", crops["norm"].max())
             _lines(axes, "r1", [card.learned["radius"] for card in cards], "--")
             _lines(axes, "r1 + M", [card.learned["outer_radius"] for card in cards], ":")
-    with plot("validation", "Validation; the dot is kept", "epoch", "AUC") as axes:
-        _history(axes, cards)
+    if len(cards[0].history) > 1:
+        with plot("validation", "Validation; the dot is kept", "epoch", "AUC") as axes:
+            _history(axes, cards)
 
 
 def draw_robustness(curves: Mapping[str, list[Metrics]], folder: Path) -> None:
@@ -120,7 +121,7 @@ def _lines(axes: Axes, name: str, places: list[float], style: str) -> None:
 
 
 def _history(axes: Axes, cards: list[Card]) -> None:
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     for fold, card in enumerate(cards, 1):
         epochs, aucs = ([row[key] for row in card.history] for key in ("epoch", "val_auc"))
         label = f"fold {fold}" if len(cards) > 1 else None

@@ -8,7 +8,7 @@ from ringpass.common.text import printable
 Audit = dict[str, Any]
 LEAK_REMEDY = (
     "Given splits are kept, and the report also has the figures without the leaked test files. "
-    "`given_splits: false` deals splits that do not leak."
+    "For splits that do not leak, give the dataset given_splits: false."
 )
 
 
@@ -31,8 +31,7 @@ def remedies(audit: Audit) -> list[str]:
     if audit["match"]:
         values = ", ".join(f"{key}: {value or 'null'}" for key, value in audit["match"].items())
         advice.append(
-            "The report's matched figure is for test files given one size and compression. To "
-            f"train on such files too, add `match: {{{values}}}` to the entry in images or faces."
+            f"To train without the shortcut, give the entry in images or faces match: {{{values}}}."
         )
     return advice
 

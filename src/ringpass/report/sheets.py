@@ -35,7 +35,8 @@ class Sheet:
         return self._number(value.value) + spread
 
     def bounds(self, value: Estimate) -> str:
-        return "[{}, {}]".format(*map(self._number, value.interval)) if value.interval else ""
+        ends = [self._number(end, 2) for end in value.interval or ()]
+        return f"[{', '.join(ends)}]" if ends else ""
 
     def text(self, value: Value) -> str:
         if isinstance(value, Estimate):
@@ -76,8 +77,8 @@ class Sheet:
     def _latex_row(self, row: list[Value]) -> str:
         return " & ".join(_latex(self.text(value)) for value in row) + r" \\"
 
-    def _number(self, share: float) -> str:
-        return f"{100 * share:z.1f}" if self.percent else f"{share:z.3f}"
+    def _number(self, share: float, digits: int = 3) -> str:
+        return f"{100 * share:z.{digits - 2}f}" if self.percent else f"{share:z.{digits}f}"
 
     def _csv_columns(self, column: int) -> Iterator[list[Value]]:
         """An estimate's spread and bounds get columns of their own."""
