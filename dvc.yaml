@@ -1,6 +1,7 @@
 # The graph, for DVC and Snakemake alike. What to run is in params.yaml.
 vars:
-  - {images: {}, faces: {}, synthesis: {}, spectra: {}, tests: {}} # params.yaml may leave these out
+  # params.yaml may leave these out
+  - {images: {}, faces: {}, synthesis: {}, spectra: {}, ensembles: {}, tests: {}}
 
 stages:
   # Checks params.yaml, then writes a digest of each stage's settings, code and source files.
@@ -86,6 +87,31 @@ stages:
       cmd: ringpass stage evaluate@${key}
       deps:
         - results/plan/evaluate@${key}
+        - results/models/${key}
+        - results/caches/${item.data}
+        - results/audits
+      outs:
+        - results/evaluations/${key}: {persist: true}
+
+  ensemble:
+    foreach: ${ensembles}
+    do:
+      cmd: ringpass stage ensemble@${key}
+      params: ["ensembles.${key}"]
+      deps:
+        - results/plan/ensemble@${key}
+        - results/models/${item.of[0]}
+        - results/models/${item.of[1]}
+        - results/caches/${item.data}
+      outs:
+        - results/models/${key}: {persist: true}
+
+  judge: # evaluate, for an ensemble
+    foreach: ${ensembles}
+    do:
+      cmd: ringpass stage judge@${key}
+      deps:
+        - results/plan/judge@${key}
         - results/models/${key}
         - results/caches/${item.data}
         - results/audits

@@ -15,6 +15,7 @@ from ringpass.datasets.manifest import build_manifest
 from ringpass.datasets.settings import IndexSettings
 from ringpass.faces.croppers import pack_crops
 from ringpass.spectra.caching import pack_spectra
+from ringpass.spectra.settings import SpectraSettings
 
 
 def now():
@@ -66,6 +67,8 @@ def build_cache(data, out, size, spectra):
     crop = Part(name="images", **ImageSettings(size=size).model_dump())
     cache = pack_crops(out / "pixels", manifest, data, crop, "", cores)
     if spectra:
-        cache = pack_spectra(out / "spectra", cache, Part(name="bihpf"), "", cores)
+        cache = pack_spectra(
+            out / "spectra", cache, SpectraSettings(representation="bihpf"), "", cores
+        )
     torch.set_num_threads(threads)
     return cache

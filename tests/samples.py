@@ -15,6 +15,8 @@ from ringpass.datasets.manifest import build_manifest
 from ringpass.datasets.settings import IndexSettings
 from ringpass.faces.croppers import pack_crops
 
+TINY_FEATURES = {"name": "features", "backbone": "test_vit", "side": 32, "pretrained": False}
+
 
 @cache
 def portrait(width=96):

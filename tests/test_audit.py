@@ -100,6 +100,19 @@ def test_a_group_that_a_table_puts_in_two_splits_is_a_finding(given, audit):
     assert pairs(audit(given)["shared_group"]) == [("test/fake/9.png", "train/real/0.png")]
 
 
+def test_a_table_keeps_the_link_from_a_fakes_name_to_its_real(given, audit):
+    save_image(given / "test/fake/0_fake.png", photograph(50))
+    (given / "labels.csv").write_text("path,label\ntrain/real/0.png,0\ntest/fake/0_fake.png,1")
+    assert list(audit(given)) == ["fake_apart_from_source"]
+
+
+def test_a_source_folder_in_two_splits_is_a_finding(tmp_path, audit):
+    sources = [("train", "anna"), ("train", "bo"), ("train", "cy"), ("test", "anna"), ("val", "di")]
+    for n, (split, name) in enumerate(2 * sources):
+        save_image(tmp_path / f"{split}/real/{name}/{n}.png", photograph(n))
+    assert {path[:14] for path, _ in pairs(audit(tmp_path)["shared_source"])} == {"test/real/anna"}
+
+
 def test_celeb_dfs_list_is_kept_though_it_parts_a_fake_from_its_source(tmp_path):
     listed = celeb_df(tmp_path, people=3, tested=1) / "List_of_testing_videos.txt"
     listed.write_text(listed.read_text().replace("1 Celeb-real/id0_0000.mp4\n", ""))
@@ -192,8 +205,7 @@ def test_shortcuts_in_clips_are_found(tmp_path, audit):
         stream.bit_rate = 20_000
 
     for n in range(8):
-        frames = [scene((8, 8)) for _ in range(3)]
-        frames[0][:32, -32:] = texture(n)
+        frames = [scene((4 * n, 8 * n))] * 3
         save_video(tmp_path / f"real/{n}.mp4", frames)
         walls = [resize(frame, 160, 128) // 8 for frame in footage(n)]
         save_video(tmp_path / f"fake/x{n}.mp4", walls, "mpeg4", coarse, rate=25)
@@ -201,7 +213,10 @@ def test_shortcuts_in_clips_are_found(tmp_path, audit):
 
 
 def traits(labels, **columns):
-    return pd.DataFrame({"label": labels, "split": "train", "domain": "d", "reals": ""} | columns)
+    return pd.DataFrame(
+        {"label": labels, "group": range(len(labels)), "split": "train", "domain": "d", "reals": ""}
+        | columns
+    )
 
 
 def test_random_labels_give_no_shortcut():
@@ -215,6 +230,18 @@ def test_random_labels_give_no_shortcut():
         }
         found += len(find_shortcuts(traits(rng.permutation(count) % 2, **columns)))
     assert found == 0
+
+
+def test_frames_of_a_few_videos_give_no_shortcut_by_chance_but_show_a_blatant_one():
+    rng, video = np.random.default_rng(0), np.arange(288) // 12
+    sizes = rng.lognormal(10, 1, 24)[video] + rng.normal(0, 100, 288)
+    for _ in range(10):
+        assert (
+            find_shortcuts(traits(rng.permutation(24)[video] % 2, group=video, file_size=sizes))
+            == []
+        )
+    formats = np.where(video % 2, "png", "jpeg")
+    assert find_shortcuts(traits(video % 2, group=video % 6, format=formats))[0]["auc"] == 1
 
 
 def test_one_rate_amid_the_others_is_a_shortcut_and_so_is_one_within_a_single_domain():

@@ -7,6 +7,7 @@ from dvc.repo import Repo
 from samples import texture_folder
 
 from ringpass.pipeline.code import imported_modules
+from ringpass.pipeline.graph import EVALUATING
 from ringpass.pipeline.job import run_stage
 from ringpass.pipeline.new_study import create_study, profiles
 from ringpass.pipeline.study import Study
@@ -36,7 +37,7 @@ def test_the_graph_is_the_one_that_dvc_reads(tmp_path, profile):
     assert ours <= edges
     # To DVC, an evaluation needs the other datasets' audits too.
     extra = {tuple(name.partition("@")[0] for name in edge) for edge in edges - ours}
-    assert extra <= {("evaluate", "audit"), ("test", "audit")}
+    assert extra <= {(kind, "audit") for kind in EVALUATING}
 
 
 @pytest.mark.parametrize("kind", KINDS[:6])

@@ -1,6 +1,7 @@
 import pytest
 import timm
 import torch
+from samples import TINY_FEATURES
 
 from ringpass import RingpassError
 from ringpass.models.classical import FittedHead
@@ -19,6 +20,7 @@ def detector(size=96, pretrained=False, **settings):
     return Detector(DetectorSettings(**{"backbone": "test_resnet", **settings}), size, pretrained)
 
 
+SEEN = [TINY_FEATURES if name == "features" else name for name in REPRESENTATIONS.factories]
 TRAINED_LOSSES = [
     name for name, head in LOSSES.factories.items() if not issubclass(head, FittedHead)
 ]
@@ -27,14 +29,15 @@ TRAINED_LOSSES = [
 @pytest.mark.parametrize(
     ("representation", "loss"),
     [
-        *((name, "softmax") for name in REPRESENTATIONS.factories),
+        *((name, "softmax") for name in SEEN),
         *((["rgb", "haar"], name) for name in TRAINED_LOSSES),
     ],
 )
 def test_every_representation_and_loss_trains_every_parameter(representation, loss):
     model = detector(representation=representation, loss=loss)
     model.head(model(pixels()), torch.tensor([0, 0, 1, 1])).backward()
-    assert all(p.grad is not None and p.grad.isfinite().all() for p in model.parameters())
+    learning = [p for name, p in model.named_parameters() if ".frozen." not in name]
+    assert all(p.grad is not None and p.grad.isfinite().all() for p in learning)
 
 
 @pytest.mark.parametrize("representation", ["bihpf", ["rgb", "haar"]])
@@ -54,7 +57,7 @@ def test_any_family_of_backbone_serves_one_branch_or_two(backbone, size, represe
     assert model.head.logits(model(pixels(size))).shape == (4, 2)
 
 
-@pytest.mark.parametrize("representation", REPRESENTATIONS.factories)
+@pytest.mark.parametrize("representation", SEEN)
 def test_a_cached_representation_gives_the_embeddings_of_its_pixels(representation):
     model, batch = detector(representation=representation).eval(), pixels()
     assert torch.equal(model(batch), model(model.branches[0].representation.encode(batch)))

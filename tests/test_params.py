@@ -108,6 +108,8 @@ def test_every_setting_is_in_the_manual():
         schema.Faces,
         schema.Synthesis,
         schema.Experiment,
+        schema.Spectra,
+        schema.Ensemble,
         schema.EvaluationSettings,
         schema.Report,
     ]

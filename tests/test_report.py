@@ -79,6 +79,20 @@ def test_a_shortcut_shows_in_the_matched_figure_and_the_cure_removes_it(root):
     assert {"format", "near_duplicate"} <= set(sheet(root, "findings")["Kind"])
 
 
+def test_a_matched_sample_has_its_own_plain_figure_and_near_copies_can_be_turned_off(
+    root, tmp_path
+):
+    copy = shutil.copytree(root.parent, tmp_path / "copy") / "study"
+    off = {"evaluation": {"matched_files": 20}, "datasets": {"other": {"near_copies": False}}}
+    run_study(copy, off)
+    plain, matched = (
+        metrics(copy, "naive")["changes"][c]["image"]["all"] for c in ("unmatched", "matched")
+    )
+    assert plain["reals"] == matched["reals"] == 20 - plain["fakes"]
+    assert metrics(copy, "abroad")["test_set"]["leaked"] == 0
+    assert "Near copies were not looked for" in (copy / "results/report/index.html").read_text()
+
+
 def test_a_given_split_keeps_its_leak_and_is_also_reported_without(root):
     scopes = metrics(root, "naive")["test"]["image"]
     assert (scopes["all"]["reals"], scopes["subsets"]["unseen"]["reals"]) == (31, 30)

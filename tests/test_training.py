@@ -6,14 +6,15 @@ from samples import portrait
 
 import ringpass
 from ringpass.common.settings import pick
+from ringpass.media.augment import augment
+from ringpass.media.settings import AugmentSettings
 from ringpass.models.settings import Calibration, DetectorSettings
 from ringpass.scoring.calibration import calibrated
 from ringpass.scoring.metrics import fit_threshold
 from ringpass.scoring.scores import score_rows
 from ringpass.training import loop
-from ringpass.training.augment import augment
 from ringpass.training.batches import BalancedBatches
-from ringpass.training.settings import AugmentSettings, TrainSettings
+from ringpass.training.settings import TrainSettings
 from ringpass.training.step import learning_rate_at
 from ringpass.training.validation import is_worth_keeping, validate
 
@@ -175,7 +176,7 @@ def test_a_diverging_run_stops_with_the_remedy(textures, tmp_path):
 
 
 def test_batches_are_balanced_and_use_up_each_class_before_repeating_it():
-    rows = pd.DataFrame({"label": [0] * 3 + [1] * 12, "shard": "a", "offset": 0})
+    rows = pd.DataFrame({"label": [0] * 3 + [1] * 12, "shard": "a", "offset": 0, "path": "a.mp4"})
     batches = BalancedBatches(None, rows, TrainSettings(batch_size=4))
     drawn = np.array([batches.positions(step) for step in range(6)])
     assert np.bincount(drawn[:, :2].ravel()).tolist() == [4, 4, 4]

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from official_trees import celeb_df, faceforensics, forensynths
-from samples import run_study, texture_folder
+from samples import TINY_FEATURES, run_study, texture_folder
 from tiny_study import TinyStudy
 
 from ringpass.models.detector import resolve_detector
@@ -55,7 +55,11 @@ def test_before_any_data_the_report_has_the_published_values_alone(tmp_path):
 
 
 def assert_whole_report(root, overrides):
-    overrides |= {"evaluation": {"robustness": {}}}
+    overrides |= {
+        "evaluation": {"robustness": {}},
+        "synthesis": {"mixed": {"fit_steps": 1}},
+        "spectra": {"features": {"representation": TINY_FEATURES}},
+    }
     run_study(root, overrides)
     study, report = Study(root, overrides), root / "results/report"
     assert study.needed == set(study.graph)

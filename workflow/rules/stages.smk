@@ -98,6 +98,26 @@ use rule download as evaluate with:
     threads: workflow.cores
 
 
+use rule download as ensemble with:
+    input:
+        schedule.inputs("ensemble"),
+    output:
+        touch(schedule.marker("ensemble@{name}")),
+    log:
+        "results/logs/ensemble@{name}.log",
+    threads: workflow.cores
+
+
+use rule download as judge with:
+    input:
+        schedule.inputs("judge"),
+    output:
+        touch(schedule.marker("judge@{name}")),
+    log:
+        "results/logs/judge@{name}.log",
+    threads: workflow.cores
+
+
 use rule download as test with:
     input:
         schedule.inputs("test"),

@@ -41,16 +41,21 @@ class Cache:
 
     @cached_property
     def rows(self) -> pd.DataFrame:
-        return self.files.drop(columns=["status", "reason"]).merge(self.crops, on="content")
+        """Without the augmented copies, which are for training alone."""
+        rows = self._rows_and_copies
+        return rows[rows["copy"] == 0] if "copy" in rows else rows
 
     def rows_by_split(self, files: pd.DataFrame) -> dict[str, pd.DataFrame]:
         """The rows of each split, where `files` gives the `split` of each `path`.
 
         Only a `main` face is trained on: in a fake clip, the others are often real.
         """
-        split = self.rows["path"].map(files.set_index("path")["split"])
-        split = split.where(self.rows["main"] | (split != "train"))
-        return {name: self.rows[split == name] for name in SPLITS}
+        trainable = self._rows_and_copies[self._rows_and_copies["main"]]
+        pools = {name: trainable if name == "train" else self.rows for name in SPLITS}
+        return {
+            name: rows[rows["path"].isin(files["path"][files["split"] == name])]
+            for name, rows in pools.items()
+        }
 
     def read(self, rows: pd.DataFrame) -> NDArray[Any]:
         return self._arrays(list(rows["shard"]), list(rows["offset"]))
@@ -68,6 +73,10 @@ class Cache:
         arrays = list(self._arrays(columns.pop("shard"), columns.pop("offset")))
         rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
         return Crops(arrays, rows, **outcome)
+
+    @cached_property
+    def _rows_and_copies(self) -> pd.DataFrame:
+        return self.files.drop(columns=["status", "reason"]).merge(self.crops, on="content")
 
     @cached_property
     def _outcomes(self) -> dict[str, dict[str, Any]]:

@@ -9,9 +9,20 @@ UNUSED = "unused"  # in a model's own splits, a file that its `domains` leave ou
 
 
 def from_video(path: str) -> bool:
-    """Also of a synthetic fake, whose path is its real's, then `#` and what made it."""
-    return is_video(path) or is_video(path.rpartition("#")[0])
+    return is_video(real_of(path))
+
+
+def real_of(path: str) -> str:
+    """The path of a synthetic fake's real. Any other path is its own."""
+    return path.rpartition("#")[0] if is_synthetic(path) else path
+
+
+def method_of(path: str) -> str:
+    """How a synthetic fake was made; empty for any other file."""
+    name = path.removeprefix(real_of(path))[1:].partition(".")[0]
+    return name if name in ("", "self_blend", "latent") else "upconv"  # named by its decoder
 
 
 def is_synthetic(path: str) -> bool:
-    return not is_media(path)
+    """Its path is its real's, then `#` and what made it."""
+    return "#" in path and not is_media(path)

@@ -66,6 +66,7 @@ LAYOUTS = {
         "folders such as dalle2 and real_RAISE_1k",
         "in none of Synthbuster's folders",
     ),
+    "reals": Layout(class_folders.read_reals),
     CSV: Layout(user_csv.read, otherwise="not in the CSV file"),
 }
 
@@ -83,7 +84,8 @@ def read_layout(tree: Tree, name: str) -> tuple[str, list[Entry], dict[str, str]
     entries = [item for item in reading if isinstance(item, Entry)]
     if {*tree.media, *tree.elsewhere}.isdisjoint(entry.path for entry in entries):
         example = "".join(f"; left out, {reasons[path]}: {path}" for path in tree.media[:1])
-        raise RingpassError(f"the layout {name} found no media in {layout.expects}{example}")
+        hint = ". If all are real, the layout is `reals`" * (name == PLAIN)
+        raise RingpassError(f"the layout {name} found no media in {layout.expects}{example}{hint}")
     return name, entries, reasons
 
 

@@ -17,8 +17,11 @@ def merge_families(table: pd.DataFrame) -> pd.Series:
 
 def join_across_splits(table: pd.DataFrame) -> pd.Series:
     """The `group` column to deal afresh: `train/anna` and `test/anna` are one, as is a family."""
-    names = table["group"].str.replace(f"^({'|'.join(SPLITS)})/", "", regex=True)
-    return merge_families(table.assign(split="", group=names))
+    return merge_families(table.assign(split="", group=without_split(table["group"])))
+
+
+def without_split(groups: pd.Series) -> pd.Series:
+    return groups.str.replace(f"^({'|'.join(SPLITS)})/", "", regex=True)
 
 
 def complete_splits(table: pd.DataFrame, shares: dict[str, float], seed: int) -> pd.Series:

@@ -44,7 +44,10 @@ class Survey:
         done = forked_map(lambda task: [row(*file) for file in task], tasks, self.workers)
         rows = list(progress(chain.from_iterable(done), name, total=len(todo), unit="file"))
         table = pd.concat([known, pd.DataFrame(rows)]) if rows else known
-        table = table.assign(code=self.code).sort_values("content").sort_index(axis=1)
+        table = table.assign(code=self.code).sort_values("content")
+        # Built anew, so that no column or type is left over from files that are gone.
+        held = [name for name in sorted(table) if table.empty or table[name].notna().any()]
+        table = pd.DataFrame({name: table[name].tolist() for name in held}).astype({"content": str})
         if self.out:
             write_table(table, self.out / f"{name}.parquet")
         return table.drop(columns="code")

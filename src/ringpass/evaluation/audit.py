@@ -19,7 +19,9 @@ SAMPLED_PICTURES, SAMPLED_CLIPS = 300, 50
 FRAMES_SEARCHED = 4
 
 
-def audit_dataset(manifest: pd.DataFrame, left_out: pd.DataFrame, survey: Survey) -> Audit:
+def audit_dataset(
+    manifest: pd.DataFrame, left_out: pd.DataFrame, survey: Survey, near_copies: bool = True
+) -> Audit:
     sample = _sample(manifest)
     measure = _with_faces() if any(map(is_video, sample["path"])) else storage_traits
     sample = sample.merge(survey("traits", sample, measure), on="content")
@@ -30,7 +32,8 @@ def audit_dataset(manifest: pd.DataFrame, left_out: pd.DataFrame, survey: Survey
         "files": len(manifest),
         "findings": [*find_leaks(manifest), *find_contradictions(manifest), *shortcuts],
         "match": suggest_match(read, shortcuts).model_dump() if shortcuts else None,
-        "sampled": len(read),
+        "near_copies": near_copies,
+        "sampled": len(read) if read["label"].nunique() == 2 else 0,
         "traits": [trait for trait in TRAITS if trait in read],
         "unreadable": sample.loc[sample["reason"] != "", ["path", "reason"]].to_dict("records"),
         "left_out": left_out.to_dict("records"),

@@ -10,6 +10,7 @@ from ringpass.scoring.metrics import Floats, weighted_figures
 Interval = tuple[float, float]
 RESAMPLES = 1000
 LEAST_GROUPS = 3  # of each class: fewer have next to nothing to resample
+_LEAST_RESAMPLES, _DRAWS = 200, 10_000_000  # a large set has narrow intervals, and takes long
 _WEIGHTS_AT_ONCE = 500_000
 
 
@@ -26,6 +27,7 @@ def resample(
     groups = pd.Index(pd.concat([run["group"] for run in runs]).unique()).sort_values()
     members = [groups.get_indexer(run["group"]) for run in runs]
     rng, count = np.random.default_rng(0), len(groups)
+    resamples = min(resamples, max(_LEAST_RESAMPLES, _DRAWS // count))
     step = max(1, _WEIGHTS_AT_ONCE // max(count, *map(len, runs)))
     chunks: list[list[dict[str, Floats]]] = [[] for _ in runs]
     for start in range(0, 1 + resamples, step):

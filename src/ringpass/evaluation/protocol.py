@@ -12,9 +12,9 @@ from ringpass.common.settings import Part
 from ringpass.datasets.cache import Cache
 from ringpass.datasets.labels import from_video
 from ringpass.evaluation.changes import CHANGES, OF_CLIPS_ONLY, by_amount
-from ringpass.evaluation.settings import COMPRESSED, ORIGINAL, change_label
+from ringpass.evaluation.settings import COMPRESSED, MATCHED, ORIGINAL, UNMATCHED, change_label
 from ringpass.models.card import Card
-from ringpass.models.detector import Detector
+from ringpass.models.detector import Scorer
 from ringpass.scoring.calibration import calibrated
 from ringpass.scoring.scores import Change, score_rows
 from ringpass.spectra.representations import to_images
@@ -26,7 +26,7 @@ _LEAST_FRAMES = 4  # of a clip in a sample: H.264 needs a sequence
 
 @dataclass(frozen=True)
 class Tester:
-    detector: Detector
+    detector: Scorer
     card: Card
 
     def score(
@@ -67,11 +67,20 @@ class Tester:
         return tables
 
 
+def with_unmatched(scores: pd.DataFrame) -> pd.DataFrame:
+    """Where only some files were matched, add their plain scores, to compare like with like."""
+    plain = scores[scores["change"] == ORIGINAL]
+    same = plain["path"].isin(scores["path"][scores["change"] == MATCHED])
+    if same.all() or not same.any():
+        return scores
+    return pd.concat([scores, plain[same].assign(change=UNMATCHED)], ignore_index=True)
+
+
 def _affected(rows: pd.DataFrame, change: str) -> pd.DataFrame:
     return rows[rows["path"].map(from_video)] if change in OF_CLIPS_ONLY else rows
 
 
-def sample_files(files: pd.DataFrame, most: int) -> pd.DataFrame:
+def _sample_files(files: pd.DataFrame, most: int) -> pd.DataFrame:
     """Half from each class, if both have enough, and within a class evenly from its domains."""
     files = files.sort_values(["content", "path"])
     for keys in (["label", "domain"], ["label"]):
@@ -84,6 +93,6 @@ def sample_crops(rows: pd.DataFrame, most: int) -> pd.DataFrame:
     rows = rows[rows["main"]]
     files = rows.drop_duplicates("path")
     each = max(most // len(files), _LEAST_FRAMES if any(map(from_video, files["path"])) else 1)
-    rows = rows[rows["path"].isin(sample_files(files, max(2, most // each))["path"])]
+    rows = rows[rows["path"].isin(_sample_files(files, max(2, most // each))["path"])]
     by_file = rows.groupby("path")["path"]
     return rows[by_file.cumcount() * each % by_file.transform("size") < each]

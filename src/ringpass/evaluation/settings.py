@@ -7,13 +7,13 @@ from pydantic import Field
 from ringpass.common.settings import OneOrMore, Part, Settings, Several
 
 # Values of the scores' `change` column.
-ORIGINAL, COMPRESSED, MATCHED = "original", "compressed", "matched"
+ORIGINAL, COMPRESSED, MATCHED, UNMATCHED = "original", "compressed", "matched", "unmatched"
 
 
 class EvaluationSettings(Settings):
     """What every evaluation measures beside its plain figures."""
 
-    robustness: dict[str, OneOrMore[float]] = Field(  # the amounts of each change
+    robustness: dict[str, OneOrMore[float]] | None = Field(  # the amounts of each change
         default={
             "jpeg": [90, 70, 50, 30],
             "resize": [0.75, 0.5, 0.25],

@@ -25,6 +25,7 @@ TRAITS = {
     "faceless_frames": "The share of faceless frames",
 }
 LEAST_AUC = 0.65
+_BLATANT_AUC = 0.95
 FALSE_ALARMS = 0.005  # the chance of any finding where labels are random, shared among the tests
 _LEAST_FILES, _FILES_PER_CELL, _MOST_CELLS = 10, 15, 8
 _UNITS = {"file_size": (1e3, " kB"), "bit_rate": (1e3, " kbit/s"), "faceless_frames": (0.01, "%")}
@@ -93,6 +94,10 @@ def _associations(files: pd.DataFrame, trait: str) -> Iterator[Association]:
             shares, overall = cells.transform("mean"), own["label"].mean()
             chi_square = ((shares - overall) ** 2).sum() / (overall * (1 - overall))
             auc = compute_metrics(own["label"], shares, 0.5)["auc"]
+            # Frames of one video are one witness. But a format that parts the classes is plain to
+            # see, however few the sources.
+            if auc < _BLATANT_AUC or pd.api.types.is_numeric_dtype(own[trait]):
+                chi_square *= own.groupby(["group", "label", "domain"]).ngroups / len(own)
             yield Association(scope, auc, float(chdtrc(cells.ngroups - 1, chi_square)), own)
 
 

@@ -11,7 +11,7 @@ from ringpass.datasets.cache import Cache
 from ringpass.datasets.labels import CLASS_NAMES, FAKE
 from ringpass.evaluation.protocol import sample_crops
 from ringpass.models.compression_map import CompressionMap
-from ringpass.models.detector import Detector
+from ringpass.models.detector import Scorer
 from ringpass.scoring.scores import embed_rows, read_batches
 from ringpass.spectra.representations import Fft, to_images
 
@@ -19,7 +19,7 @@ Views = dict[str, NDArray[Any]]
 EMBEDDED_PER_CLASS, AVERAGED_FAKES, AVERAGED_CROPS, EXAMPLES = 500, 4096, 1000, 4
 
 
-def embedding_views(detector: Detector, cache: Cache, rows: pd.DataFrame) -> Views:
+def embedding_views(detector: Scorer, cache: Cache, rows: pd.DataFrame) -> Views:
     sample = rows.sample(frac=1, random_state=0).groupby("label").head(EMBEDDED_PER_CLASS)
     learned = detector.head.learned_values()
     return {

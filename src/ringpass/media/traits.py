@@ -24,7 +24,11 @@ def storage_traits(path: Path) -> dict[str, Any]:
     frames, codec = read_frames(path, 1)
     [(_, pixels)] = frames
     height, width = pixels.shape[:2]
-    traits: dict[str, Any] = {"size": float(height * width), "width": width, "height": height}
+    traits: dict[str, Any] = {
+        "size": float(height * width),
+        "width": float(width),
+        "height": float(height),
+    }
     if is_video(path):
         return traits | {"codec": codec, **_clip_traits(path)}
     traits["file_size"] = float(path.stat().st_size)

@@ -3,20 +3,16 @@
 import math
 from typing import Any
 
-import timm
-from torch import Tensor
+from torch import Tensor, nn
 
 from ringpass.common.errors import RingpassError
-from ringpass.common.settings import Part, suggest
+from ringpass.common.settings import Part
 from ringpass.models.networks import NETWORKS, Shape
+from ringpass.spectra.timm_models import check_timm_name, create_timm_model
 
 
 def check_backbone(name: str, where: str = "backbone") -> None:
-    known = [*NETWORKS.factories, *(timm.list_pretrained() if "." in name else timm.list_models())]
-    if name not in known:
-        raise RingpassError(
-            f"{where}: timm has no model called {name!r}; {suggest(name, known, 5)}"
-        )
+    check_timm_name(name, where, NETWORKS.factories)
 
 
 def create_backbone(name: str, shape: Shape, pretrained: bool) -> Any:
@@ -25,19 +21,16 @@ def create_backbone(name: str, shape: Shape, pretrained: bool) -> Any:
         if pretrained:
             network.load_pretrained()
         return network
-    check_backbone(name)
-    channels, size, _ = shape
-    config = timm.get_pretrained_cfg(name)
-    options: dict[str, Any] = {"img_size": size} if config and config.fixed_input_size else {}
-    try:
-        return timm.create_model(name, pretrained, in_chans=channels, num_classes=0, **options)
-    except Exception as error:  # the hub's clients share no narrower base class
-        if not pretrained:
-            raise
-        raise RingpassError(
-            f"the pretrained weights of {name} cannot be loaded ({str(error).splitlines()[0]}): "
-            "check the network, choose another backbone, or set `pretrained: false`"
-        ) from error
+    return create_timm_model(name, *shape[:2], pretrained)
+
+
+def freeze_all_but_norms(backbone: nn.Module) -> None:
+    norms = [module for module in backbone.modules() if isinstance(module, nn.LayerNorm)]
+    if not norms:
+        raise RingpassError("`tune: norms` needs a backbone with LayerNorms, such as a ViT")
+    backbone.requires_grad_(False)
+    for norm in norms:
+        norm.requires_grad_(True)
 
 
 def feature_map(backbone: Any, inputs: Tensor) -> Tensor:

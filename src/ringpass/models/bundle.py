@@ -10,21 +10,21 @@ from ringpass.common.errors import RingpassError
 from ringpass.common.files import replacing, write_json
 from ringpass.common.hashing import hash_file
 from ringpass.models.card import CARD, WEIGHTS, Card, read_card
-from ringpass.models.detector import Detector, resolve_detector
+from ringpass.models.detector import Scorer
+from ringpass.models.ensemble import build_scorer
 
 
-def save_bundle(folder: Path, detector: Detector, card: Card) -> None:
+def save_bundle(folder: Path, detector: Scorer, card: Card) -> None:
     """The card is written last: its presence says that the bundle is whole."""
     with replacing(folder / WEIGHTS) as partial:
         partial.write_bytes(save(detector.weights()))  # save_file would hide it from other users
     write_json(folder / CARD, card.model_dump() | {"weights_hash": hash_file(folder / WEIGHTS)})
 
 
-def load_bundle(folder: Path, device: torch.device) -> tuple[Detector, Card]:
+def load_bundle(folder: Path, device: torch.device) -> tuple[Scorer, Card]:
     card = read_card(folder)
     try:
-        settings, size = resolve_detector(card.detector), card.crop_settings().size
-        detector = Detector(settings, size, pretrained=False)
+        detector = build_scorer(card.detector, card.crop_settings().size)
     except RingpassError as error:
         raise RingpassError(
             f"{folder / CARD} is damaged, or from another version of ringpass: {error}"

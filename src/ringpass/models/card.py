@@ -10,7 +10,7 @@ from ringpass.common.files import read_json
 from ringpass.common.settings import Part, Settings, validate
 from ringpass.datasets.crop_settings import ImageSettings
 from ringpass.faces.settings import FaceSettings
-from ringpass.models.settings import Calibration, DetectorSettings
+from ringpass.models.settings import Calibration, DetectorSettings, EnsembleSettings
 
 BUNDLE_FORMAT = 1
 CARD, WEIGHTS = "card.json", "model.safetensors"
@@ -20,7 +20,7 @@ _CROPS: dict[str, Any] = {"faces": FaceSettings, "images": ImageSettings}
 class Card(Settings):
     format: int = BUNDLE_FORMAT
     crop: Part  # `images` or `faces`, with its settings
-    detector: DetectorSettings
+    detector: DetectorSettings | EnsembleSettings
     weights_hash: str | None = None  # of the file that was saved with this card
     calibration: Calibration = Calibration()  # fitted on validation data
     threshold: float  # p_fake at or above it is a fake; fitted on validation data

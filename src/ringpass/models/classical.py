@@ -25,15 +25,16 @@ class FittedHead(Head):
             self.register_buffer(name, torch.empty(0, dtype=torch.float64))
 
     @abstractmethod
-    def solve(self, embeddings: Array, labels: Array) -> dict[str, Any]:
-        """The value of each buffer."""
+    def solve(self, embeddings: Array, labels: Array, kinds: Array) -> dict[str, Any]:
+        """The value of each buffer. `kinds` says how each fake was made."""
 
     @abstractmethod
     def decide(self, embeddings: Tensor) -> Tensor:
         """(N, dim) to (N,), above 0 for a fake."""
 
-    def fit(self, embeddings: Array, labels: Array) -> None:
-        for name, value in self.solve(embeddings.astype(np.float64), labels).items():
+    def fit(self, embeddings: Array, labels: Array, kinds: Array | None = None) -> None:
+        solution = self.solve(embeddings, labels, labels if kinds is None else kinds)
+        for name, value in solution.items():
             setattr(self, name, torch.tensor(value, dtype=torch.float64))
 
     def logits(self, embeddings: Tensor) -> Tensor:
@@ -71,9 +72,10 @@ class Svm(FittedHead):
         super().__init__(max_crops, "vectors", "weights", "bias", "scale")
         self.kernel, self.c, self.gamma = kernel, c, gamma
 
-    def solve(self, embeddings: Array, labels: Array) -> dict[str, Any]:
+    def solve(self, embeddings: Array, labels: Array, kinds: Array) -> dict[str, Any]:
         from sklearn.svm import SVC
 
+        embeddings = embeddings.astype(np.float64)
         gamma = self.gamma or 1 / (embeddings.shape[1] * embeddings.var() or 1)  # its own default
         svm = SVC(C=self.c, kernel=self.kernel, gamma=gamma, class_weight="balanced")
         svm.fit(embeddings, labels)
@@ -102,7 +104,7 @@ class Logistic(FittedHead):
         super().__init__(max_crops, "weights", "bias")
         self.c = c
 
-    def solve(self, embeddings: Array, labels: Array) -> dict[str, Any]:
+    def solve(self, embeddings: Array, labels: Array, kinds: Array) -> dict[str, Any]:
         from sklearn.linear_model import LogisticRegression
 
         model = LogisticRegression(
@@ -112,3 +114,37 @@ class Logistic(FittedHead):
 
     def decide(self, embeddings: Tensor) -> Tensor:
         return embeddings @ self.weights + self.bias
+
+
+class Experts(FittedHead):
+    """A logistic regression for each kind of fake against the reals; the most suspicious decides.
+
+    One for all kinds would add up their directions. On unfamiliar content, the noise along one
+    would then drown the signal along another.
+    """
+
+    weights: Tensor
+    bias: Tensor
+
+    def __init__(self, dim: int, c: PositiveFloat = 0.01, max_crops: PositiveInt = 25_000) -> None:
+        super().__init__(max_crops, "weights", "bias")
+        self.c = c
+
+    def solve(self, embeddings: Array, labels: Array, kinds: Array) -> dict[str, Any]:
+        from sklearn.linear_model import LogisticRegression
+
+        weights, biases = [], []
+        for kind in np.unique(kinds[labels == 1]):
+            own = (labels == 0) | (kinds == kind)
+            model = LogisticRegression(C=self.c, max_iter=300, class_weight="balanced")
+            model.fit(embeddings[own], labels[own])
+            # On one scale: the reals average -1 and the fakes 1, however easy that kind was.
+            decisions = model.decision_function(embeddings)[own]
+            real, fake = (decisions[labels[own] == label].mean() for label in (0, 1))
+            scale = 2 / (fake - real or 1)
+            weights.append(scale * model.coef_[0])
+            biases.append(scale * (model.intercept_[0] - (real + fake) / 2))
+        return {"weights": np.array(weights), "bias": np.array(biases)}
+
+    def decide(self, embeddings: Tensor) -> Tensor:
+        return (embeddings @ self.weights.T + self.bias).amax(1)

@@ -1,16 +1,18 @@
 """The network: a representation and a backbone for each branch, then fusion and a head."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from typing import Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from ringpass.common.errors import RingpassError
-from ringpass.common.settings import Part
-from ringpass.models.backbones import create_backbone, feature_map
+from ringpass.models.backbones import create_backbone, feature_map, freeze_all_but_norms
 from ringpass.models.classical import FittedHead
 from ringpass.models.compression_map import CompressionMap
+from ringpass.models.head import Head
 from ringpass.models.losses import LOSSES
 from ringpass.models.settings import DetectorSettings
 from ringpass.spectra.representations import REPRESENTATIONS
@@ -20,9 +22,11 @@ class Branch(nn.Module):
     mean: Tensor
     deviation: Tensor
 
-    def __init__(self, part: Part, settings: DetectorSettings, size: int, pretrained: bool) -> None:
+    def __init__(
+        self, number: int, settings: DetectorSettings, size: int, pretrained: bool
+    ) -> None:
         super().__init__()
-        self.representation = REPRESENTATIONS.build(part, size)
+        self.representation = REPRESENTATIONS.build(settings.representation[number], size)
         _, channels, height, width = self.representation.decode(self.representation.example()).shape
         shape = (
             (channels, height, width) if settings.standardize == "position" else (channels, 1, 1)
@@ -30,7 +34,11 @@ class Branch(nn.Module):
         self.register_buffer("mean", torch.zeros(shape))
         self.register_buffer("deviation", torch.ones(shape))
         self.side = height
-        self.backbone = create_backbone(settings.backbone, (channels, height, width), pretrained)
+        self.backbone = create_backbone(
+            settings.per_branch("backbone")[number], (channels, height, width), pretrained
+        )
+        if settings.per_branch("tune")[number] == "norms":
+            freeze_all_but_norms(self.backbone)
 
     def represent(self, batch: Tensor) -> Tensor:
         """From uint8 pixels, the float16 values that a spectra cache holds of them, or float32
@@ -60,15 +68,41 @@ class Branch(nn.Module):
         self.deviation.copy_(torch.where(deviation > 1e-6 * deviation.max(), deviation, 1))
 
 
-class Detector(nn.Module):
+class Scorer(nn.Module, ABC):
     """Maps a batch to embeddings; `head` turns those into a loss or logits."""
 
-    def __init__(self, settings: DetectorSettings, size: int, pretrained: bool) -> None:
+    head: Head
+
+    def __init__(self, size: int) -> None:
         super().__init__()
         self.size = size
-        self.branches = [
-            Branch(part, settings, size, pretrained) for part in settings.representation
-        ]
+        self.compression: CompressionMap | None = None
+
+    @property
+    @abstractmethod
+    def device(self) -> torch.device: ...
+
+    @property
+    @abstractmethod
+    def input_side(self) -> int:
+        """The height of the smallest input that a backbone sees."""
+
+    def place(self, device: torch.device) -> Self:
+        return self.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def weights(self) -> dict[str, Tensor]:
+        """A copy of the state, in the form that safetensors stores."""
+        return {
+            name: value.to("cpu", copy=True).contiguous()
+            for name, value in self.state_dict().items()
+        }
+
+
+class Detector(Scorer):
+    def __init__(self, settings: DetectorSettings, size: int, pretrained: bool) -> None:
+        super().__init__(size)
+        numbers = range(len(settings.representation))
+        self.branches = [Branch(number, settings, size, pretrained) for number in numbers]
         for number, branch in enumerate(self.branches):
             self.add_module(f"branch{number}", branch)
         backbone = self.branches[0].backbone
@@ -80,7 +114,6 @@ class Detector(nn.Module):
             pointwise = nn.Conv2d(width, self.dim, 1, bias=False)
             self.fusion = nn.Sequential(pointwise, nn.BatchNorm2d(self.dim), nn.ReLU())
         self.head = LOSSES.build(settings.loss, self.dim)
-        self.compression = None
         if wanted := settings.compression_map:
             self.compression = CompressionMap(size, wanted.temperature, wanted.initial)
 
@@ -102,11 +135,9 @@ class Detector(nn.Module):
             return self.fusion(joined).mean((2, 3))
 
     def classifier_parameters(self) -> list[Tensor]:
-        """All but the compression map's, which works against them."""
-        return [p for name, p in self.named_parameters() if not name.startswith("compression.")]
-
-    def place(self, device: torch.device) -> "Detector":
-        return self.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        """All that are trained but the compression map's, which works against them."""
+        named = self.named_parameters()
+        return [p for name, p in named if p.requires_grad and not name.startswith("compression.")]
 
     @property
     def device(self) -> torch.device:
@@ -114,15 +145,7 @@ class Detector(nn.Module):
 
     @property
     def input_side(self) -> int:
-        """The height of the smallest input that a backbone sees."""
         return min(branch.side for branch in self.branches)
-
-    def weights(self) -> dict[str, Tensor]:
-        """A copy of the state, in the form that safetensors stores."""
-        return {
-            name: value.to("cpu", copy=True).contiguous()
-            for name, value in self.state_dict().items()
-        }
 
 
 def resolve_detector(settings: DetectorSettings) -> DetectorSettings:
@@ -135,9 +158,13 @@ def resolve_detector(settings: DetectorSettings) -> DetectorSettings:
 
 def check_combination(settings: DetectorSettings, where: str) -> None:
     """A fusion or a compression map would keep its random start under a head that is fitted."""
+    try:
+        settings.per_branch("backbone"), settings.per_branch("tune")
+    except RingpassError as error:
+        raise RingpassError(f"{where}.{error}") from None
     fitted = isinstance(LOSSES.build(settings.loss, 1), FittedHead)
     if fitted and (len(settings.representation) > 1 or settings.compression_map):
         raise RingpassError(
-            f"{where}: {settings.loss.name} trains no network, so it takes one representation "
+            f"{where}.loss: {settings.loss.name} trains no network, so it takes one representation "
             "and no compression_map"
         )

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ringpass.common.registry import Registry
-from ringpass.models.classical import Logistic, Svm
+from ringpass.models.classical import Experts, Logistic, Svm
 from ringpass.models.head import Head, class_means
 from ringpass.models.ring_loss import ConcentricRingLoss, euclidean_loss, radii
 
@@ -16,6 +16,7 @@ LOSSES: Registry[Head] = Registry("loss")
 LOSSES.register("ring")(ConcentricRingLoss)
 LOSSES.register("svm")(Svm)
 LOSSES.register("logistic")(Logistic)
+LOSSES.register("experts")(Experts)
 
 
 @LOSSES.register("softmax")

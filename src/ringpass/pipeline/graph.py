@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ringpass.common.errors import RingpassError
 from ringpass.pipeline.loading import read_yaml
 from ringpass.pipeline.params import Params
 
 PLAN = "plan"  # DVC's first stage; Snakemake does its work as it reads the Snakefile
+EVALUATING = ("evaluate", "judge", "test")
 AUDITS = "results/audits"  # dvc.yaml cannot name the one that an evaluation needs
 
 
@@ -30,7 +32,12 @@ class Stage:
 def read_graph(path: Path, params: Params) -> dict[str, Stage]:
     """Every stage but the plan, each after its inputs."""
     outputs, dependencies = {}, {}
-    for kind, declared in read_yaml(path)["stages"].items():
+    kinds = read_yaml(path)["stages"]
+    if lacking := sorted({"audit", *EVALUATING} - kinds.keys()):
+        raise RingpassError(
+            f"dvc.yaml has no {lacking[0]} stage: copy dvc.yaml and workflow/ from a new study"
+        )
+    for kind, declared in kinds.items():
         if kind == PLAN:
             continue
         body = declared.get("do", declared)
@@ -60,6 +67,10 @@ def upstream(graph: dict[str, Stage], name: str) -> set[str]:
 
 
 def _fill(template: str, key: str, item: Any) -> str:
-    """`${key}` and `${item.field}`."""
-    filled = template.replace("${key}", key)
-    return re.sub(r"\$\{item\.(\w+)\}", lambda match: getattr(item, match[1]), filled)
+    """`${key}`, `${item.field}` and `${item.field[0]}`."""
+
+    def value(match: re.Match[str]) -> str:
+        field = getattr(item, match[1])
+        return field[int(match[2])] if match[2] else field
+
+    return re.sub(r"\$\{item\.(\w+)(?:\[(\d)\])?\}", value, template.replace("${key}", key))

@@ -1,6 +1,7 @@
 """Running one stage: skip it if it is up to date, else build it aside and move it into place."""
 
 import shutil
+import subprocess
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -47,11 +48,26 @@ class Job:
         """In the order of the stage's `deps`."""
         return [self.study.output(name) for name in self.study.inputs(self.stage)]
 
-    def upstream_settings(self, *kinds: str) -> dict[str, Any]:
-        stages = [
-            self.study.graph[name] for name in sorted(upstream(self.study.graph, self.stage.name))
-        ]
-        return {stage.kind: self.study.settings(stage) for stage in stages if stage.kind in kinds}
+    def provenance(self, fold: int, folds: int, data_hash: str) -> dict[str, Any]:
+        """Of a model that this job makes."""
+        git, graph = ["git", "rev-parse", "--verify", "--quiet", "HEAD"], self.study.graph
+        commit = subprocess.run(
+            git, cwd=self.study.root, capture_output=True, text=True, check=False
+        )
+        stages = [graph[name] for name in sorted(upstream(graph, self.stage.name))]
+        return {
+            "experiment": self.stage.item,
+            "fold": fold,
+            "folds": folds,
+            "git_commit": commit.stdout.strip() or None,
+            "data": self.settings["data"],
+            "dataset": graph[self.study.nearest(self.stage.name, "index")].item,
+            "domains": [],
+            "data_hash": data_hash,
+            "upstream": {
+                s.kind: self.study.settings(s) for s in stages if s.kind in ("index", "synthesize")
+            },
+        }
 
 
 def run_stage(study: Study, name: str, threads: int, force: bool = False) -> None:

@@ -7,7 +7,12 @@ import subprocess
 from pathlib import Path
 
 from ringpass.common.errors import RingpassError
+from ringpass.common.progress import say
 from ringpass.common.settings import suggest
+from ringpass.datasets.labels import REAL
+from ringpass.datasets.readers.class_folders import class_levels
+from ringpass.datasets.readers.tree import levels
+from ringpass.media.kinds import walk
 
 # In the repository its files are links to those at the top level, so that each exists once.
 _TEMPLATE = Path(__file__).parent / "template"
@@ -19,6 +24,7 @@ _REAL_NAMES = {
     "gitignore": ".gitignore",
 }
 _DATA_LINE = re.compile(r"path: data\b|builtin: forensynths(?=\n)")  # what --data replaces
+_NEEDS_FAKES = re.compile(r"data: \w+ # or, with no fakes in the data, (\w+)")
 
 
 def profiles() -> list[str]:
@@ -63,7 +69,15 @@ def _params(folder: Path, profile: str, data: Path | None) -> str:
     if folder.is_relative_to(data):
         raise RingpassError("--data holds the study's folder: keep the study outside the data")
     path = data.relative_to(folder) if data.is_relative_to(folder) else data
+    if _NEEDS_FAKES.search(text) and _has_only_reals(data):
+        say("note: the data has no fakes, so every experiment trains on fakes made from its reals")
+        text = _NEEDS_FAKES.sub(r"data: \1", text)
     return _DATA_LINE.sub(lambda _: f"path: {json.dumps(str(path), ensure_ascii=False)}", text)
+
+
+def _has_only_reals(data: Path) -> bool:
+    labels = {n for path in walk(data) for n in class_levels(levels(path)[:-1]).values()}
+    return labels == {REAL}
 
 
 def _commit(folder: Path, names: list[str]) -> None:

@@ -5,14 +5,15 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveInt
 
-from ringpass.common.settings import OneOrMore, Part, Settings, Several
+from ringpass.common.settings import OneOrMore, Settings, Several
 from ringpass.datasets.crop_settings import ImageSettings
 from ringpass.datasets.settings import IndexSettings
 from ringpass.datasets.source_settings import SourceSettings
 from ringpass.evaluation.settings import EvaluationSettings, TestSettings
 from ringpass.faces.settings import FaceSettings
-from ringpass.models.settings import DetectorSettings
+from ringpass.models.settings import Combine, DetectorSettings
 from ringpass.report.settings import Figure, PageSettings, Table
+from ringpass.spectra.settings import SpectraSettings
 from ringpass.synthesis.settings import SynthesisSettings
 from ringpass.training.settings import TrainSettings
 
@@ -51,9 +52,8 @@ class Synthesis(SynthesisSettings):
     data: str
 
 
-class Spectra(Settings):
+class Spectra(SpectraSettings):
     data: str
-    representation: Part
 
 
 class Training(DetectorSettings, TrainSettings):
@@ -65,6 +65,12 @@ class Training(DetectorSettings, TrainSettings):
 class Experiment(Training):
     data: str
     like: str | None = None  # an experiment whose settings it starts from
+
+
+class Ensemble(Settings):
+    of: list[str] = Field(min_length=2, max_length=2)  # DVC's stages have a fixed number of inputs
+    data: str  # the pixels that it is calibrated and tested on
+    combine: Combine = "mean"
 
 
 class Test(TestSettings):
@@ -85,6 +91,7 @@ class Params(Settings):
     spectra: dict[Name, Spectra] = Field({})
     train: Training
     experiments: dict[Name, Experiment]
+    ensembles: dict[Name, Ensemble] = Field({})
     evaluation: EvaluationSettings = EvaluationSettings()
     tests: dict[Name, Test] = Field({})
     tables: dict[Name, Table] = Field({})
@@ -96,8 +103,12 @@ class Params(Settings):
         return {**self.images, **self.faces, **self.synthesis, **self.spectra}
 
     @property
-    def evaluations(self) -> dict[str, Experiment | Test]:
-        return {**self.experiments, **self.tests}
+    def models(self) -> dict[str, Experiment | Ensemble]:
+        return {**self.experiments, **self.ensembles}
+
+    @property
+    def evaluations(self) -> dict[str, Experiment | Ensemble | Test]:
+        return {**self.models, **self.tests}
 
     @property
     def exhibits(self) -> dict[str, Table | Figure]:
@@ -112,6 +123,11 @@ class Params(Settings):
         if values["data"] in self.spectra:
             values["representation"] = [self.spectra[values["data"]].representation]
         return Experiment(**values)
+
+    def folds(self, model: str) -> int:
+        if model in self.ensembles:
+            return self.folds(self.ensembles[model].of[0])
+        return self.experiment(model).folds
 
     def lineage(self, name: str) -> dict[str, Experiment]:
         """An experiment, the one that it is like, and so on."""

@@ -76,15 +76,16 @@ def _named_parts(params: Params) -> Iterator[tuple[Any, ...]]:
             params.experiment(name),
             params.crop_of(params.experiments[name].data).size,
         )
-        for kind in ("loss", "backbone"):
-            yield params.origin(name, kind), kind, getattr(experiment, kind)
+        yield params.origin(name, "loss"), "loss", experiment.loss
+        for backbone in [given] if isinstance(given := experiment.backbone, str) else given:
+            yield params.origin(name, "backbone"), "backbone", backbone
         for part in experiment.representation:
             yield params.origin(name, "representation"), "representation", part, size
-        yield f"experiments.{name}.loss", "detector", pick(DetectorSettings, dict(experiment))
+        yield f"experiments.{name}", "detector", pick(DetectorSettings, dict(experiment))
     for name, test in params.tests.items():
         for change in test.changes:
             yield f"tests.{name}.changes", "change", change
-    for varied, amounts in params.evaluation.robustness.items():
+    for varied, amounts in (params.evaluation.robustness or {}).items():
         for amount in amounts:
             yield f"evaluation.robustness.{varied}", "amount", varied, amount
 

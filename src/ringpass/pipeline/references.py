@@ -5,13 +5,13 @@ from collections.abc import Collection
 from ringpass.common.errors import RingpassError
 from ringpass.common.settings import suggest
 from ringpass.evaluation.settings import COMPRESSED, MATCHED, ORIGINAL, change_label
+from ringpass.media.settings import AugmentSettings
 from ringpass.pipeline.params import Params
 from ringpass.report.settings import EMBEDDING_PLOTS
-from ringpass.training.settings import AugmentSettings
 
 
 def check_references(params: Params) -> None:
-    for check in (_caches, _experiments, _tests, _tables, _figures):
+    for check in (_caches, _experiments, _ensembles, _tests, _tables, _figures):
         check(params)
 
 
@@ -38,7 +38,7 @@ def _caches(params: Params) -> None:
         _refer(f"{sections[name]}.{name}.dataset", dataset, params.datasets, "in datasets")
     for name, synthesis in params.synthesis.items():
         key = f"synthesis.{name}.data"
-        if synthesis.method == "self_blend":
+        if "self_blend" in synthesis.method:
             _refer(key, synthesis.data, params.faces, "in faces, which self_blend needs")
         _refer(key, synthesis.data, crops, "in images or faces")
     pixels = [*crops, *params.synthesis]
@@ -65,24 +65,42 @@ def _experiments(params: Params) -> None:
                 raise RingpassError(f"{key}.augment: needs pixels, not spectra; {remedy}")
             if experiment.compression_map:
                 raise RingpassError(f"{key}.compression_map: needs pixels, not spectra; {remedy}")
-        if experiment.folds > 1 and getattr(params.caches[pixels], "method", None) == "upconv":
+        if experiment.folds > 1 and "upconv" in getattr(params.caches[pixels], "method", ()):
             raise RingpassError(
                 f"{key}.folds: upconv fakes are fitted to one training split; use `folds: 1`"
             )
 
 
+def _ensembles(params: Params) -> None:
+    _names_differ(params, "experiments", "ensembles", "tests")
+    pixels, above = [n for n in params.caches if n not in params.spectra], list(params.experiments)
+    for name, ensemble in params.ensembles.items():
+        key = f"ensembles.{name}"
+        _refer(f"{key}.data", ensemble.data, pixels, "in images, faces or synthesis")
+        for member in ensemble.of:
+            _refer(f"{key}.of", member, above, "an experiment, or an ensemble above this one")
+            if params.crop_of(params.models[member].data) is not params.crop_of(ensemble.data):
+                raise RingpassError(f"{key}.of: {member} sees other crops than {ensemble.data}")
+        if len(set(ensemble.of)) < 2 or len(set(map(params.folds, ensemble.of))) > 1:
+            raise RingpassError(f"{key}.of: needs two models, with the same number of folds")
+        above.append(name)
+
+
 def _tests(params: Params) -> None:
-    _names_differ(params, "experiments", "tests")
     pixels = [name for name in params.caches if name not in params.spectra]
     for name, test in params.tests.items():
         key = f"tests.{name}"
-        _refer(f"{key}.experiment", test.experiment, params.experiments, "in experiments")
+        _refer(f"{key}.experiment", test.experiment, params.models, "in experiments or ensembles")
         _refer(f"{key}.data", test.data, pixels, "in images, faces or synthesis")
-        experiment = params.experiment(test.experiment)
-        own = params.pixels_of(experiment.data)
-        if (size := params.crop_of(own).size) != params.crop_of(test.data).size:
-            raise RingpassError(f"{key}.data: its crops must have the experiment's size, {size}")
-        if experiment.folds > 1 and (test.data != own or test.splits != ["test"]):
+        own = params.crop_of(params.models[test.experiment].data)
+        if own.size != params.crop_of(test.data).size:
+            raise RingpassError(
+                f"{key}.data: its crops must have the experiment's size, {own.size}"
+            )
+        if own.match and own.match != params.crop_of(test.data).match:
+            raise RingpassError(f"{key}.data: its crops must have the experiment's `match`")
+        is_own = params.crop_of(test.data) is own and test.splits == ["test"]
+        if params.folds(test.experiment) > 1 and not is_own:
             raise RingpassError(
                 f"{key}.data: with folds there is no one model to test on other files; give "
                 f"{test.experiment} `folds: 1`"

@@ -19,14 +19,26 @@ def stage_settings(params: Params, stage: Stage) -> dict[str, Any]:
             return pick(SourceSettings, dict(params.datasets[name])).model_dump()
         case "index":
             return pick(IndexSettings, dict(params.datasets[name])).model_dump()
-        case "images" | "faces" | "synthesize" | "spectra":
+        case "audit":
+            return {"near_copies": params.datasets[name].near_copies}
+        case "images" | "faces" | "spectra":
             return params.caches[name].model_dump(exclude={"dataset", "data"})
+        case "synthesize":
+            users = (
+                params.experiment(n)
+                for n, e in params.experiments.items()
+                if params.pixels_of(e.data) == name
+            )
+            for_folds = any(experiment.folds > 1 for experiment in users)
+            return params.synthesis[name].model_dump(exclude={"data"}) | {"for_folds": for_folds}
+        case "ensemble":
+            return params.ensembles[name].model_dump()
         case "train":
             experiment = params.experiment(name)
             dataset = params.datasets[params.crop_of(experiment.data).dataset]
             splitting = {"val_share", "split_seed"} if experiment.folds > 1 else set()
             return experiment.model_dump() | dataset.model_dump(include=splitting)
-        case "evaluate" | "test":
+        case "evaluate" | "judge" | "test":
             return _evaluation_settings(params, name)
         case "report":
             return _report_settings(params)
@@ -35,10 +47,12 @@ def stage_settings(params: Params, stage: Stage) -> dict[str, Any]:
 
 def _evaluation_settings(params: Params, name: str) -> dict[str, Any]:
     test = params.tests.get(name)
-    trained_on = params.experiments[test.experiment if test else name].data
+    home = params.crop_of(params.models[test.experiment if test else name].data)
+    away = params.crop_of(test.data) if test else home
     return pick(TestSettings, dict(test or TestSettings())).model_dump() | {
         **params.evaluation.model_dump(),
-        "own_data": test is None or test.data == params.pixels_of(trained_on),
+        "own_data": home is away,
+        "near_copies": all(params.datasets[crop.dataset].near_copies for crop in (home, away)),
         "embeddings": any(
             name in figure.evaluations and set(figure.plots) & set(EMBEDDING_PLOTS)
             for figure in params.figures.values()

@@ -13,7 +13,7 @@ from ringpass.datasets.list_files import is_table
 from ringpass.datasets.listing import Listing, list_folder
 from ringpass.media.kinds import is_media, walk
 from ringpass.pipeline.code import code_digest
-from ringpass.pipeline.graph import Stage, read_graph, upstream
+from ringpass.pipeline.graph import EVALUATING, Stage, read_graph, upstream
 from ringpass.pipeline.loading import load_params
 from ringpass.pipeline.params import Dataset
 from ringpass.pipeline.stage_settings import stage_settings
@@ -34,14 +34,7 @@ class Study:
         self.params = load_params(self.root / "params.yaml", overrides or {})
         self.graph = read_graph(self.root / "dvc.yaml", self.params)
         self._listings: dict[str, Listing] = {}
-        self.evaluations = {
-            name: f"{'test' if name in self.params.tests else 'evaluate'}@{name}"
-            for name in self.params.evaluations
-        }
-        if not self.graph.keys() >= {f"audit@{name}" for name in self.params.datasets}:
-            raise RingpassError(
-                "dvc.yaml has no audit stage: copy dvc.yaml and workflow/ from a new study"
-            )
+        self.evaluations = {s.item: s.name for s in self.graph.values() if s.kind in EVALUATING}
 
     @cached_property
     def absent(self) -> dict[str, str]:

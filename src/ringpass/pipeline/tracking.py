@@ -154,7 +154,7 @@ class Tracker:
                 self._client.set_terminated(run.info.run_id, "KILLED")
 
     def _log_history(self, run_id: str, history: list[dict[str, float]]) -> None:
-        logged = {point.step for point in self._client.get_metric_history(run_id, "train_loss")}
+        logged = {point.step for point in self._client.get_metric_history(run_id, "val_auc")}
         rows = [row for row in history if row["step"] not in logged]
         names = sorted(history[0].keys() - {"step", "epoch"}, key=lambda k: (k != "val_auc", k))
         # MLflow's comparison opens on the first metric, so val_auc leads.
@@ -179,7 +179,7 @@ def track_study(study: Study) -> int:
         if tracker.failure:
             raise RingpassError("MLflow is not up to date, for the reason above")
     tracker.mark_killed_runs()
-    return sum(stage.kind == "evaluate" for stage in finished)
+    return sum(stage.kind != "test" for stage in finished)
 
 
 def _metric_names(levels: Mapping[str, Any], prefix: str) -> dict[str, float]:

@@ -16,6 +16,8 @@ def verdict(audit: Audit) -> str:
     """What was looked for, where nothing was found."""
     categories = {finding["category"] for finding in audit["findings"]}
     parts = [] if "leak" in categories else [f"No leak found among {audit['files']} files."]
+    if not audit["near_copies"]:
+        parts.append("Near copies were not looked for.")
     if audit["sampled"] and "shortcut" not in categories:
         traits = ", ".join(audit["traits"]).replace("_", " ")
         parts.append(f"No shortcut found in {audit['sampled']} files, by {traits}.")

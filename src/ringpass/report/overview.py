@@ -11,7 +11,7 @@ from ringpass.datasets.readers.tree import DEFAULT_DOMAIN
 from ringpass.evaluation.bootstrap import LEAST_GROUPS, interval
 from ringpass.evaluation.estimates import Estimate
 from ringpass.evaluation.results import Tree
-from ringpass.evaluation.settings import MATCHED
+from ringpass.evaluation.settings import MATCHED, UNMATCHED
 from ringpass.report.sheets import Sheet, Value
 from ringpass.report.tables import METRIC_NAMES
 
@@ -63,9 +63,14 @@ def leaderboard(results: Results) -> Sheet:
     checks: dict[str, dict[str, Estimate | None]] = defaultdict(dict)
     for name, result in results.items():
         level = whole_files(result)
-        if MATCHED in result.get("changes", {}):
-            place: Place = "changes", MATCHED, next(iter(result["changes"][MATCHED])), "all"
-            checks["AUC, matched"][name] = figure(result, place, "auc")
+        for change, head in (
+            (UNMATCHED, "AUC, files that were matched"),
+            (MATCHED, "AUC, matched"),
+        ):
+            if levels := result.get("changes", {}).get(change):
+                checks[head][name] = figure(
+                    result, ("changes", change, next(iter(levels)), "all"), "auc"
+                )
         if "unseen" in result["test"][level]["subsets"]:
             unseen = figure(result, ("test", level, "subsets", "unseen"), "auc")
             checks["AUC, without leaks"][name] = unseen
@@ -109,7 +114,7 @@ def differences(results: Results, resamples: Mapping[str, pd.DataFrame]) -> Shee
             gaps = [(resamples[first][m] - resamples[second][m]).to_numpy() for m in _COMPARED]
             found = [None if pd.isna(g[0]) else Estimate(g[0], None, interval(g)) for g in gaps]
             bounds = found[0] and found[0].interval
-            reading = "yes" if bounds and bounds[0] > 0 else "no" if bounds else "too few files"
+            reading = "yes" if bounds and bounds[0] > 0 else "no" if bounds else "cannot be told"
             rows.append([first, second, *found, reading])
     heads = ["Experiment", "Minus", *(METRIC_NAMES[m] for m in _COMPARED), "AUC gap beyond chance"]
     remark = (
@@ -183,10 +188,13 @@ def _parts(result: Tree, level: str) -> Iterator[tuple[str, Place]]:
         yield domain + note, ("test", level, "domains", domain)
     for subset in scopes["subsets"]:
         yield _SUBSETS[subset], ("test", level, "subsets", subset)
-    for change in result.get("changes", {}):
-        yield f"all, {change}", ("changes", change, level, "all")
-    for fold in range(len(result.get("folds", []))):
-        yield f"fold {fold + 1}", ("folds", fold, level, "all")
+    # A part of a mixture may be all clips, and so name its levels otherwise.
+    depth = list(result["test"]).index(level)
+    parts: list[tuple[str, Place]] = [(c, ("changes", c)) for c in result.get("changes", {})]
+    parts += [(f"fold {n + 1}", ("folds", n)) for n in range(len(result.get("folds", [])))]
+    for items, place in parts:
+        for own in list(_at(result, place))[depth : depth + 1]:
+            yield items, (*place, own, "all")
 
 
 def _at(tree: Any, place: Place) -> Any:

@@ -10,6 +10,7 @@ from ringpass.common.files import link_or_copy, read_json, write_json
 from ringpass.datasets.tables import read_table
 from ringpass.evaluation.estimates import Estimate
 from ringpass.evaluation.results import RESULTS_FORMAT
+from ringpass.models.card import Card
 from ringpass.report import findings, overview
 from ringpass.report.cautions import cautions, count_unscored
 from ringpass.report.html import embed_png, render
@@ -103,6 +104,7 @@ def _details(folder: Path, name: str, result: dict[str, Any], evaluation: Path) 
         link_or_copy(png, folder / "plots" / name / png.name)
     return {
         "result": result,
+        "detector": Card(**result["models"][0], history=[]).detector.describe(),
         "sheet": sheet,
         "plots": {png.stem: embed_png(png) for png in plots},
         "mistakes": read_json(evaluation / "mistakes.json")["files"],

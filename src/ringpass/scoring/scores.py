@@ -14,7 +14,7 @@ from ringpass.common.progress import progress
 from ringpass.datasets.cache import Cache
 from ringpass.datasets.labels import from_video
 from ringpass.media.image import Pixels
-from ringpass.models.detector import Detector
+from ringpass.models.detector import Scorer
 from ringpass.spectra.chunks import cache_sized
 
 BATCH_SIZE = 32
@@ -34,7 +34,7 @@ def in_batches(crops: Iterable[Pixels]) -> Iterator[Tensor]:
 
 @torch.inference_mode()
 def embed_batches(
-    detector: Detector, batches: Iterable[Tensor], precision: torch.dtype = torch.float32
+    detector: Scorer, batches: Iterable[Tensor], precision: torch.dtype = torch.float32
 ) -> Iterator[Tensor]:
     """By default in float32, whatever trained the model: then no score depends on the hardware."""
     detector.eval()
@@ -47,14 +47,14 @@ def embed_batches(
         yield torch.cat(embeddings).float()
 
 
-def embed_rows(detector: Detector, cache: Cache, rows: pd.DataFrame) -> NDArray[np.float32]:
+def embed_rows(detector: Scorer, cache: Cache, rows: pd.DataFrame) -> NDArray[np.float32]:
     batches = embed_batches(detector, read_batches(cache, rows, detector.device))
     return np.concatenate([embeddings.cpu().numpy() for embeddings in batches])
 
 
 @torch.inference_mode()
 def score_batches(
-    detector: Detector, batches: Iterable[Tensor], precision: torch.dtype = torch.float32
+    detector: Scorer, batches: Iterable[Tensor], precision: torch.dtype = torch.float32
 ) -> pd.DataFrame:
     """For each crop, the `logit` of its being fake and its embedding's `norm`."""
     logits = [torch.empty(0, 2, device=detector.device)]
@@ -70,7 +70,7 @@ def score_batches(
 
 
 def score_rows(
-    detector: Detector, cache: Cache, rows: pd.DataFrame, change: Change | None = None
+    detector: Scorer, cache: Cache, rows: pd.DataFrame, change: Change | None = None
 ) -> pd.DataFrame:
     """Some of a cache's rows, with their scores."""
     if change is None:

@@ -7,31 +7,61 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ringpass.common.hashing import hash_value
-from ringpass.common.settings import Part
+from ringpass.common.hashing import hash_value, seed_from
 from ringpass.datasets.cache import Cache, CacheInfo
 from ringpass.datasets.crops import Crops
+from ringpass.datasets.labels import real_of
 from ringpass.datasets.packing import pack
+from ringpass.media.augment import augment
 from ringpass.spectra.representations import REPRESENTATIONS
+from ringpass.spectra.settings import SpectraSettings
+
+_CROPS_AT_ONCE = 64
 
 
 def pack_spectra(
-    folder: Path, source: Cache, part: Part, recipe: str, threads: int, previous: Path | None = None
+    folder: Path,
+    source: Cache,
+    settings: SpectraSettings,
+    recipe: str,
+    threads: int,
+    previous: Path | None = None,
 ) -> Cache:
-    representation = REPRESENTATIONS.build(part, source.info.crop.options["size"])
+    representation = REPRESENTATIONS.build(
+        settings.representation, source.info.crop.options["size"]
+    )
     info = CacheInfo(
         recipe=hash_value(recipe, source.info.recipe),
         dtype="float16",
         shape=representation.example().shape[1:],
         crop=source.info.crop,
-        representation=REPRESENTATIONS.resolve(part),
+        representation=REPRESENTATIONS.resolve(settings.representation),
     )
+    representation.load_pretrained()
+    representation.use(torch.accelerator.current_accelerator(check_available=True))
+    content_of = source.files.set_index("path")["content"].to_dict()
+    seeds = {content: content_of[real_of(path)] for path, content in content_of.items()}
 
     def make(contents: list[str]) -> list[Crops]:
-        files = [source[content] for content in contents]
+        files = [_with_copies(source[content], settings, seeds[content]) for content in contents]
         if not (arrays := [array for crops in files for array in crops.arrays]):
             return files
-        encoded = iter(representation.encode(torch.from_numpy(np.stack(arrays))).numpy())
+        batches = torch.from_numpy(np.stack(arrays)).split(_CROPS_AT_ONCE)
+        encoded = (row for batch in batches for row in representation.encode(batch).cpu().numpy())
         return [replace(crops, arrays=list(islice(encoded, len(crops.arrays)))) for crops in files]
 
     return pack(folder, source.files, info, make, threads=threads, previous=previous)
+
+
+def _with_copies(crops: Crops, settings: SpectraSettings, seed: str) -> Crops:
+    """`seed` is the content of a synthetic fake's real, so that the two are changed alike."""
+    if not settings.augment:
+        return crops
+    arrays, rows = list(crops.arrays), [row | {"copy": 0} for row in crops.rows]
+    rng = np.random.default_rng(seed_from(seed))
+    for copy in range(1, settings.copies + 1):
+        for pixels, row in zip(crops.arrays, crops.rows, strict=True):
+            if row["main"]:
+                arrays.append(augment(pixels, settings.augment, rng))
+                rows.append(row | {"copy": copy})
+    return replace(crops, arrays=arrays, rows=rows)

@@ -1,11 +1,12 @@
 """What a network's branch sees. Register a class here and params.yaml can name it."""
 
 from abc import ABC, abstractmethod
-from typing import Literal
+from functools import partial
+from typing import Annotated, Literal
 
 import torch
-from pydantic import NonNegativeFloat, PositiveFloat
-from torch import Tensor
+from pydantic import Field, NonNegativeFloat, PositiveFloat
+from torch import Tensor, nn
 
 from ringpass.common.errors import RingpassError
 from ringpass.common.registry import Registry
@@ -13,10 +14,12 @@ from ringpass.spectra import bihpf
 from ringpass.spectra.azimuthal import azimuthal_mean
 from ringpass.spectra.chunks import cache_sized
 from ringpass.spectra.dct import dct2
+from ringpass.spectra.features import FrozenNetwork, Pooling
 from ringpass.spectra.wavelets import haar
 
 Color = Literal["gray", "ycbcr", "rgb"]
 Scale = Literal["linear", "log"]
+_HALF_MAX = torch.finfo(torch.float16).max
 _LUMA = (0.299, 0.587, 0.114)  # BT.601
 _COLOR_MIXES = {
     "gray": [_LUMA],
@@ -53,6 +56,12 @@ class Representation(ABC):
     def decode(self, stored: Tensor) -> Tensor:
         """What `encode` gave, to the network's float32 input (N, C, H, W)."""
         return stored.float()
+
+    def load_pretrained(self) -> None:  # noqa: B027 (most have no weights)
+        """Only for a new cache or model: a bundle holds its own weights."""
+
+    def use(self, device: torch.device | None) -> None:  # noqa: B027
+        """Encode on this device, if that is worth the transfer."""
 
     def example(self) -> Tensor:
         """One black image, encoded: it shows the shapes."""
@@ -165,3 +174,31 @@ class Azimuthal(Representation):
         whole, profile = azimuthal_mean(torch.stack([logs, logs * passed]))
         # In a nearly flat image the first ring's mean logarithm can pass through 0.
         return (profile / whole[..., :1]).nan_to_num().clamp(-1000, 1000)[:, :, None]
+
+
+@REPRESENTATIONS.register("features")
+class Features(Representation, nn.Module):
+    """Those of a frozen network, as (N, D, 1, 1). As a module, it is saved with its detector."""
+
+    def __init__(
+        self,
+        size: int,
+        backbone: str = "vit_small_patch14_dinov2.lvd142m",
+        side: Annotated[int, Field(ge=32)] = 224,
+        pooling: Pooling = "layers",
+        pretrained: bool = True,
+    ) -> None:
+        nn.Module.__init__(self)
+        super().__init__(size)
+        self.create, self.pretrained = partial(FrozenNetwork, backbone, side, pooling), pretrained
+        self.frozen = self.create(False)
+
+    def load_pretrained(self) -> None:
+        if self.pretrained:
+            self.frozen = self.create(True)
+
+    def use(self, device: torch.device | None) -> None:
+        self.to(device or "cpu")
+
+    def transform(self, images: Tensor) -> Tensor:
+        return self.frozen(images)[..., None, None].clamp(-_HALF_MAX, _HALF_MAX)

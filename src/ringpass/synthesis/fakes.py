@@ -19,12 +19,13 @@ from ringpass.datasets.crops import OK, Crops
 from ringpass.datasets.labels import FAKE, REAL
 from ringpass.datasets.packing import pack
 from ringpass.media.image import Pixels
+from ringpass.synthesis.latent import LatentAutoencoder
 from ringpass.synthesis.self_blend import self_blend
 from ringpass.synthesis.settings import Decoder, SynthesisSettings
 from ringpass.synthesis.upconv import fit_autoencoder
 
 Forger = Callable[[Crops, str], list[Pixels]]  # a real's crops and the fake's content hash
-_FIT_CROPS = 1024
+_FIT_CROPS, _LOTS = 1024, 2**16
 
 
 def synthesize(
@@ -34,24 +35,34 @@ def synthesize(
     recipe: str,
     threads: int,
     previous: Path | None = None,
+    for_folds: bool = False,
 ) -> Cache:
     reals = source.files[(source.files["label"] == REAL) & (source.files["status"] == OK)]
     if not (reals["split"] == "train").any():
         raise RingpassError("the training split has no real crops to make fakes from")
     recipe = hash_value(recipe, source.info.recipe)
-    if settings.method == "upconv":
+    forgers: dict[str, Forger] = {}
+    if "upconv" in settings.method:
         rows = source.rows[(source.rows["label"] == REAL) & (source.rows["split"] == "train")]
         sample = rows.sample(min(len(rows), _FIT_CROPS), random_state=0)
         recipe = hash_value(recipe, sample["content"].tolist())  # they shape every fake
-        forgers = _upconv_forgers(source.read(sample), settings)
-    else:
-        forgers = {f"self_blend.{copy + 1}": _blend for copy in range(settings.copies)}
+        forgers |= _upconv_forgers(source.read(sample), settings)
+    if "self_blend" in settings.method:
+        forgers |= {f"self_blend.{copy + 1}": _blend for copy in range(settings.copies)}
+    if "latent" in settings.method:
+        forgers["latent"] = _round_trips(LatentAutoencoder(settings.autoencoder).reconstruct)
 
-    tables = []
+    tested, tables = reals["split"] == "test", []
+    # Where the test split has fakes of its own, ours are not tested; but a fold may train on them.
+    has_fakes = ((source.files["label"] == FAKE) & (source.files["split"] == "test")).any()
+    wanted = ~tested | (for_folds or not has_fakes)
+    lots = reals["content"].map(lambda content: seed_from(settings.seed, content) % _LOTS / _LOTS)
     origins: dict[str, tuple[str, str]] = {}
-    for name in forgers:
+    for number, name in enumerate(forgers):
         domain = name.partition(".")[0]
-        chosen = reals[reals["split"] == "test"] if domain in settings.held_out else reals
+        chosen = reals[tested if domain in settings.held_out else wanted]
+        # The kinds take turns, so that four with a share of a quarter give each real one fake.
+        chosen = chosen[(lots[chosen.index] + number * settings.share) % 1 < settings.share]
         contents = [hash_value(content, name, settings.seed) for content in chosen["content"]]
         origins |= {new: (old, name) for new, old in zip(contents, chosen["content"], strict=True)}
         paths = chosen["path"] + f"#{name}"
@@ -77,9 +88,13 @@ def _upconv_forgers(training_crops: Pixels, settings: SynthesisSettings) -> dict
     def forger(decoder: Decoder) -> Forger:
         seed = seed_from(settings.seed, decoder)
         model = fit_autoencoder(decoder, training_crops, settings.fit_steps, seed)
-        return lambda crops, _: list(model.reconstruct(np.stack(crops.arrays)))
+        return _round_trips(model.reconstruct)
 
     return {decoder: forger(decoder) for decoder in settings.decoders + settings.held_out}
+
+
+def _round_trips(reconstruct: Callable[[Pixels], Pixels]) -> Forger:
+    return lambda crops, _: list(reconstruct(np.stack(crops.arrays)))
 
 
 def _blend(crops: Crops, content: str) -> list[Pixels]:

@@ -7,6 +7,7 @@ from torch.nn import functional
 
 from ringpass.common.progress import progress
 from ringpass.media.image import Pixels
+from ringpass.synthesis.round_trip import centred, round_trip
 from ringpass.synthesis.settings import Decoder
 
 _WIDTH = 32
@@ -32,16 +33,8 @@ class Autoencoder(nn.Module):
     def forward(self, images: Tensor) -> Tensor:
         return self.layers(images)
 
-    @torch.inference_mode()
     def reconstruct(self, crops: Pixels) -> Pixels:
-        """(N, size, size, 3), and the same again."""
-        size = crops.shape[1]
-        # Zero padding would leave a frame round every fake: a shortcut. Mirror, then cut it off.
-        border = 2 * _STRIDE
-        padding = (border, border + -size % _STRIDE) * 2
-        images = self(functional.pad(_centred(crops), padding, mode="reflect"))
-        images = images[..., border : border + size, border : border + size]
-        return ((images + 1) * 127.5).round().clamp(0, 255).byte().permute(0, 2, 3, 1).numpy()
+        return round_trip(self, crops, _STRIDE)
 
 
 def fit_autoencoder(decoder: Decoder, crops: Pixels, steps: int, seed: int) -> Autoencoder:
@@ -57,7 +50,7 @@ def fit_autoencoder(decoder: Decoder, crops: Pixels, steps: int, seed: int) -> A
             crops[i, top : top + _PATCH, left : left + _PATCH]
             for i, (top, left) in zip(chosen, corners, strict=True)
         ]
-        images = _centred(np.stack(patches))
+        images = centred(np.stack(patches))
         optimizer.zero_grad()
         functional.l1_loss(model(images), images).backward()
         optimizer.step()
@@ -72,7 +65,3 @@ def _doubling(decoder: Decoder, inputs: int, outputs: int) -> nn.Module:
         return nn.Sequential(nn.Conv2d(inputs, 4 * outputs, 3, 1, 1), nn.PixelShuffle(2))
     upsample = nn.Upsample(scale_factor=2, mode=decoder)
     return nn.Sequential(upsample, nn.Conv2d(inputs, outputs, 3, 1, 1))
-
-
-def _centred(crops: Pixels) -> Tensor:
-    return torch.from_numpy(crops).permute(0, 3, 1, 2) / 127.5 - 1

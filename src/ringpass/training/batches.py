@@ -9,12 +9,20 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from ringpass.datasets.cache import Cache
-from ringpass.training.augment import augment
-from ringpass.training.settings import AugmentSettings, TrainSettings
+from ringpass.datasets.labels import real_of
+from ringpass.media.augment import augment
+from ringpass.media.settings import AugmentSettings
+from ringpass.training.settings import TrainSettings
+
+_NO_PARTNER = -1
 
 
 class BalancedBatches:
-    """Half real and half fake: each class is shuffled and used up at its own pace."""
+    """Half real, then half fake: each class is shuffled and used up at its own pace.
+
+    A fake that was made from a real brings that real, and the two are augmented alike, so that
+    nothing but the method tells them apart.
+    """
 
     def __init__(
         self, cache: Cache, rows: pd.DataFrame, settings: TrainSettings, pinned: bool = False
@@ -22,25 +30,41 @@ class BalancedBatches:
         self.cache, self.settings, self.pinned = cache, settings, pinned
         self.places = rows[["shard", "offset"]]
         self.members = [np.flatnonzero(rows["label"] == label) for label in (0, 1)]
+        self.partners = _partners(rows)
         self._shuffled = lru_cache(maxsize=8)(self._shuffle)
 
-    def positions(self, step: int) -> list[int]:
+    def positions(self, step: int) -> NDArray[np.intp]:
         half = self.settings.batch_size // 2
-        return [
-            self._shuffled(label, draw // len(members))[draw % len(members)]
+        draws = range(step * half, (step + 1) * half)
+        reals, fakes = (
+            [self._shuffled(label, n // len(members))[n % len(members)] for n in draws]
             for label, members in enumerate(self.members)
-            for draw in range(step * half, (step + 1) * half)
-        ]
+        )
+        partners = self.partners[fakes]
+        return np.concatenate([np.where(partners == _NO_PARTNER, reals, partners), fakes])
 
     def __call__(self, step: int) -> tuple[Tensor, Tensor]:
-        batch = self.cache.read(self.places.iloc[self.positions(step)])
+        positions = self.positions(step)
+        batch, half = self.cache.read(self.places.iloc[positions]), len(positions) // 2
         if self.settings.augment != AugmentSettings():
-            rng = np.random.default_rng([self.settings.seed, step])
-            batch = np.stack([augment(crop, self.settings.augment, rng) for crop in batch])
-        inputs, labels = torch.from_numpy(batch), torch.arange(2).repeat_interleave(len(batch) // 2)
+            for slot, position in enumerate(positions):
+                draw = slot if self.partners[position] == _NO_PARTNER else slot - half
+                rng = np.random.default_rng([self.settings.seed, step, draw, 1])
+                batch[slot] = augment(batch[slot], self.settings.augment, rng)
+        inputs, labels = torch.from_numpy(batch), torch.arange(2).repeat_interleave(half)
         return (inputs.pin_memory(), labels.pin_memory()) if self.pinned else (inputs, labels)
 
     def _shuffle(self, label: int, lap: int) -> NDArray[np.intp]:
         return np.random.default_rng([self.settings.seed, lap, label + 1]).permutation(
             self.members[label]
         )
+
+
+def _partners(rows: pd.DataFrame) -> NDArray[np.intp]:
+    """For each crop of a synthetic fake, the position of the real crop that it was made from."""
+    paths, numbers = rows["path"], rows.groupby("path").cumcount()
+    reals = paths.map(real_of)
+    found = pd.MultiIndex.from_arrays([paths, numbers]).get_indexer(
+        pd.MultiIndex.from_arrays([reals, numbers])
+    )
+    return np.where(reals == paths, _NO_PARTNER, found)

@@ -6,6 +6,7 @@ import torch
 from ringpass.common.errors import RingpassError
 from ringpass.common.progress import say
 from ringpass.datasets.cache import Cache
+from ringpass.datasets.labels import method_of
 from ringpass.models.classical import FittedHead
 from ringpass.models.detector import Detector
 from ringpass.scoring.scores import BATCH_SIZE, embed_rows
@@ -27,6 +28,6 @@ def fit_head(
         )
     say(f"fitting to {len(shuffled)} of {len(rows)} crops")
     embeddings, labels = embed_rows(detector, cache, shuffled), shuffled["label"].to_numpy(int)
-    head.fit(embeddings, labels)
+    head.fit(embeddings, labels, shuffled["path"].map(method_of).to_numpy(str))
     logits = [head.logits(batch) for batch in torch.from_numpy(embeddings).split(8 * BATCH_SIZE)]
     return torch.nn.functional.cross_entropy(torch.cat(logits), torch.tensor(labels))

@@ -57,7 +57,10 @@ def train(
     resuming = checkpoint.exists()
     torch.manual_seed(settings.seed)
     size = cache.info.crop.options["size"]
-    detector = Detector(architecture, size, settings.pretrained and not resuming).place(device)
+    detector = Detector(architecture, size, settings.pretrained and not resuming)
+    for branch in () if resuming else detector.branches:
+        branch.representation.load_pretrained()
+    detector.place(device)
     if not resuming and architecture.standardize != "none":
         _fit_statistics(detector, cache, train_rows)
     hardware: dict[str, str | int] = {

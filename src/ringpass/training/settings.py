@@ -1,24 +1,12 @@
 """How a detector is trained."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from ringpass.common.settings import Settings
+from ringpass.media.settings import AugmentSettings
 from ringpass.models.settings import Device, Precision
-
-Probability = Annotated[float, Field(ge=0, le=1)]
-
-
-class AugmentSettings(Settings):
-    """The chance of each change, per crop and alike for both classes."""
-
-    flip: Probability = 0  # left to right
-    zoom: Probability = 0  # into a random square of 80 to 100% of the side
-    color: Probability = 0  # brightness, contrast and tint
-    blur: Probability = 0  # Gaussian
-    jpeg: Probability = 0  # quality 30 to 100
-    max_blur_sigma: PositiveFloat | None = None  # in pixels; by default 1% of the side
 
 
 class TrainSettings(Settings):

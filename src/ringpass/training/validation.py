@@ -1,12 +1,16 @@
 """What validation decides: the epoch, the calibration and the threshold."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ringpass.common.errors import RingpassError
+from ringpass.common.settings import pick
 from ringpass.datasets.cache import Cache
-from ringpass.models.detector import Detector
+from ringpass.datasets.labels import CLASS_NAMES
+from ringpass.models.detector import Scorer
 from ringpass.models.settings import Calibration
 from ringpass.scoring.calibration import calibrated, fit_calibration
 from ringpass.scoring.files import file_scores
@@ -15,7 +19,7 @@ from ringpass.scoring.scores import score_rows
 
 
 def validate(
-    detector: Detector, cache: Cache, rows: pd.DataFrame, calibrate: bool
+    detector: Scorer, cache: Cache, rows: pd.DataFrame, calibrate: bool
 ) -> dict[str, float]:
     """One epoch's row of the history."""
     crops = score_rows(detector, cache, rows)[["path", "track", "label", "logit"]]
@@ -33,6 +37,27 @@ def validate(
         **calibration.model_dump(),
         **detector.head.learned_values(),
     }
+
+
+def card_fields(row: dict[str, float]) -> dict[str, Any]:
+    """What a model's card keeps of the chosen epoch's row."""
+    return {
+        "epoch": row["epoch"],
+        "calibration": pick(Calibration, row),
+        "threshold": row["threshold"],
+        "validation": {name: row[f"val_{name}"] for name in FIGURES},
+    }
+
+
+def require_both_classes(rows: pd.DataFrame, split: str) -> None:
+    for label, name in enumerate(CLASS_NAMES):
+        if not (rows["label"] == label).any():
+            raise RingpassError(
+                f"the {split} split has no {name} crops. Each class needs usable files in three "
+                "groups or more. If its subfolders are generators rather than sources, give the "
+                "dataset `layout: class-then-domain`; if its files only look like near copies, "
+                "`near_copies: false`; if it has only reals, train on an entry of `synthesis`"
+            )
 
 
 def is_worth_keeping(aucs: list[float], files_per_class: int) -> bool:

@@ -58,6 +58,12 @@ def read(tree: Tree, least_sources: float = 3) -> list[Entry]:
     return _with_sources(entries)
 
 
+def read_reals(tree: Tree) -> list[Entry]:
+    """Any folder of real files, read as if it were named `real`."""
+    entries = read(Tree([f"real/{path}" for path in tree.media], []))
+    return [entry._replace(path=entry.path.removeprefix("real/")) for entry in entries]
+
+
 def _with_sources(entries: list[Entry]) -> list[Entry]:
     """`7_fake` was made from `7`, if there is only one. A fake `7` may share just a number."""
     reals = defaultdict(list)

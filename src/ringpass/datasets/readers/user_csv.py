@@ -51,7 +51,7 @@ def read(tree: Tree) -> Reading:
         split = row.split or other.split
         group = row.group or within(split, other.group.removeprefix(f"{other.split}/"))
         domain = other.domain if row.domain is None else row.domain or DEFAULT_DOMAIN
-        yield Entry(path, labels[path], split, group, domain)
+        yield Entry(path, labels[path], split, group, domain, source=other.source)
 
 
 def label_of(row: Row, table: str) -> int:
@@ -142,7 +142,8 @@ def _implied(labels: dict[str, int]) -> dict[str, Entry]:
         # Two paths may come out alike here, so the extension gives way to a serial number.
         name = f"{name.rpartition('.')[0]}.{len(paths)}"
         paths["/".join(filter(None, ("" if found else CLASS_NAMES[label], *folder, name)))] = path
-    return {paths[entry.path]: entry for entry in class_folders.read(Tree(list(paths), []))}
+    entries = class_folders.read(Tree(list(paths), []))
+    return {paths[e.path]: e._replace(source=paths.get(e.source, "")) for e in entries}
 
 
 def _bad(table: str, row: Row, cause: str) -> RingpassError:

@@ -15,6 +15,7 @@ def run(job: Job) -> None:
         read_table(job.inputs[0] / "manifest.parquet"),
         read_table(job.inputs[0] / "left_out.parquet"),
         Survey(folder, job.threads, job.out, job.previous, job.code),
+        job.settings["near_copies"],
     )
     write_json(job.out / "audit.json", audit)
     say(describe_audit(audit))

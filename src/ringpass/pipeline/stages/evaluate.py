@@ -12,10 +12,10 @@ from ringpass.common.settings import Part, pick
 from ringpass.datasets.cache import Cache
 from ringpass.datasets.crops import OK
 from ringpass.datasets.families import FINGERPRINTS
-from ringpass.datasets.labels import UNUSED, is_synthetic
+from ringpass.datasets.labels import FAKE, UNUSED, is_synthetic
 from ringpass.datasets.tables import read_table, write_table
 from ringpass.evaluation.familiar import in_families_of, look_like
-from ringpass.evaluation.protocol import Tester, sample_crops, sample_files
+from ringpass.evaluation.protocol import Tester, sample_crops, with_unmatched
 from ringpass.evaluation.results import (
     RESULTS_FORMAT,
     resampled_figures,
@@ -68,11 +68,11 @@ class Evaluation:
             tables.append(tester.score(self.cache, _rows_of(self.cache, tested)))
             tables += tester.score_changed(self.pixels, rows, self.test.changes)
             tables += self.score_matched(tester, tested, len(shown))
-            if card in shown:
+            if self.extras.robustness and card in shown:
                 sample = sample_crops(rows, self.extras.robustness_crops // len(shown))
                 curves += tester.score_robustness(self.pixels, sample, self.extras.robustness)
 
-        scores = pd.concat(tables, ignore_index=True)
+        scores = with_unmatched(pd.concat(tables, ignore_index=True))
         result = summarize(scores, cards, files[files["status"] != OK])
         result["test_set"] |= {"dataset": self.dataset, "crop": self.cache.info.crop.model_dump()}
         if curves:
@@ -100,10 +100,12 @@ class Evaluation:
             used = own[own["split"] != UNUSED].set_index("path")["split"]
             split = files["path"].map(used).fillna(split)
         asked, seen = split.isin(self.test.splits), in_families_of(files, learned)
-        if len(set(self.indexes)) > 1:
-            paths = [self.job.study.output(i) / f"{FINGERPRINTS}.parquet" for i in self.indexes]
-            if all(path.exists() for path in paths):
-                seen |= look_like(files, learned, pd.concat(map(read_table, paths)))
+        made = files["path"].map(is_synthetic)
+        if (asked & ~made & (files["label"] == FAKE)).any():  # then easy fakes would only flatter
+            asked &= ~made | ~files["domain"].isin(files["domain"][made & (split != "test")])
+        if len(set(self.indexes)) > 1 and self.job.settings["near_copies"]:
+            paths = (self.job.study.output(i) / f"{FINGERPRINTS}.parquet" for i in self.indexes)
+            seen |= look_like(files, learned, pd.concat(map(read_table, paths)))
         copies = files["content"].isin(learned) & (self.job.stage.kind == "test")
         files = files.assign(tested=asked & ~copies, seen=seen)
         files.loc[copies, ["status", "reason"]] = "seen", "the model was trained or validated on it"
@@ -119,7 +121,7 @@ class Evaluation:
         say("the audit found a shortcut, so the test files are also scored matched")
         cache = pack_crops(
             self.job.work / f"matched-{tester.card.provenance['fold']}",
-            sample_files(on_disk, max(2, self.extras.matched_files // folds)),
+            on_disk.sort_values(["content", "path"]).head(-(-self.extras.matched_files // folds)),
             self.job.study.source_folder(self.dataset),
             Part(name=crop.name, **crop.options | {"match": self.match}),
             self.job.recipe,

@@ -1,6 +1,5 @@
 """From a cache to a model bundle, or to one for each seed and fold."""
 
-import subprocess
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -14,25 +13,28 @@ from ringpass.common.progress import say
 from ringpass.common.settings import pick, suggest
 from ringpass.datasets.cache import Cache
 from ringpass.datasets.domains import against_reals, in_domain
-from ringpass.datasets.labels import CLASS_NAMES, UNUSED
+from ringpass.datasets.labels import CLASS_NAMES, UNUSED, is_synthetic, real_of
 from ringpass.datasets.splits import fold_splits
 from ringpass.datasets.tables import write_table
 from ringpass.models.bundle import save_bundle
 from ringpass.models.card import CARD, WEIGHTS, Card, find_bundles
 from ringpass.models.detector import resolve_detector
-from ringpass.models.settings import Calibration, DetectorSettings
+from ringpass.models.settings import DetectorSettings
 from ringpass.pipeline.job import Job
 from ringpass.pipeline.tracking import Tracker
-from ringpass.scoring.metrics import FIGURES
 from ringpass.training.loop import train
 from ringpass.training.settings import TrainSettings
+from ringpass.training.validation import card_fields, require_both_classes
 
 
 def run(job: Job) -> None:
     cache, given = Cache(job.inputs[0]), job.settings
     splits = [cache.files["split"]]
     if given["folds"] > 1:
-        splits = fold_splits(cache.files, given["folds"], given["val_share"], given["split_seed"])
+        # Synthetic fakes follow their reals, so that all experiments on a dataset share its folds.
+        natural = cache.files[~cache.files["path"].map(is_synthetic)].set_index("path")
+        dealt = fold_splits(natural, given["folds"], given["val_share"], given["split_seed"])
+        splits = [cache.files["path"].map(real_of).map(split) for split in dealt]
     chosen = _in_domains(cache.files, given["domains"])
     folds = [
         cache.files[["path", "content"]].assign(
@@ -91,11 +93,8 @@ def _train_one(
         description["provenance"] |= trained.hardware
         card = Card(
             **description,
-            calibration=pick(Calibration, trained.kept),
-            threshold=trained.kept["threshold"],
-            validation={name: trained.kept[f"val_{name}"] for name in FIGURES},
+            **card_fields(trained.kept),
             data={split: _count_files(rows[split]) for split in ("train", "val")},
-            epoch=trained.epoch,
             learned=trained.detector.head.learned_values(),
             history=trained.history,
         )
@@ -127,14 +126,7 @@ def _check_split(rows: dict[str, pd.DataFrame], domains: list[str]) -> None:
         if not in_domain(rows["train"], domain).any():
             raise RingpassError(f"domains: the data has no training crops of {domain!r}")
     for split in ("train", "val"):
-        for label, name in enumerate(CLASS_NAMES):
-            if not (rows[split]["label"] == label).any():
-                raise RingpassError(
-                    f"the {split} split has no {name} crops. Each class needs usable files in "
-                    "three groups or more; if its subfolders are generators rather than sources, "
-                    "give the dataset `layout: class-then-domain`, and if its files only look "
-                    "like near copies, `near_copies: false`"
-                )
+        require_both_classes(rows[split], split)
     if rows["test"].empty:
         raise RingpassError("the test split has no crops: add files, or use fewer folds")
 
@@ -147,20 +139,7 @@ def _data_hash(cache: Cache, rows: dict[str, pd.DataFrame]) -> str:
 
 
 def _provenance(job: Job, seed: int, fold: int, data_hash: str) -> dict[str, Any]:
-    git = ["git", "rev-parse", "--verify", "--quiet", "HEAD"]
-    commit = subprocess.run(git, cwd=job.study.root, capture_output=True, text=True, check=False)
-    return {
-        "experiment": job.stage.item,
-        "fold": fold,
-        "folds": job.settings["folds"],
-        # Of this seed alone, so that adding another does not train it again.
-        "training_key": hash_value(
-            job.stage.name, job.settings | {"seed": seed}, job.code, data_hash, fold
-        ),
-        "git_commit": commit.stdout.strip() or None,
-        "data": job.settings["data"],
-        "dataset": job.study.graph[job.study.nearest(job.stage.name, "index")].item,
-        "domains": job.settings["domains"],
-        "data_hash": data_hash,
-        "upstream": job.upstream_settings("index", "synthesize"),
-    }
+    # Of this seed alone, so that adding another does not train it again.
+    key = hash_value(job.stage.name, job.settings | {"seed": seed}, job.code, data_hash, fold)
+    origin = job.provenance(fold, job.settings["folds"], data_hash)
+    return origin | {"training_key": key, "domains": job.settings["domains"]}

@@ -30,6 +30,19 @@ images:
   stylegan2: {dataset: stylegan2, size: 256, fit: resize}
   faces: {dataset: progan-faces, size: 256, fit: resize}
 
+synthesis: # this and the features are for the robust detector alone
+  mixed:
+    data: progan
+    method: upconv
+    decoders: [transposed, nearest, bilinear, shuffle]
+    share: 0.25
+
+spectra:
+  features:
+    data: mixed
+    representation: {name: features, backbone: vit_base_patch14_dinov2.lvd142m, side: 252}
+    augment: {flip: 0.5, jpeg: 1}
+
 train: # section 5.1. Spectra are computed on each batch, so no variant needs a cache of its own.
   backbone: resnet50.a1_in1k
   pretrained: true
@@ -149,6 +162,9 @@ experiments:
     data: stylegan2
     like: net-LF
     representation: {name: bihpf, frequency_filter: lowpass, cutoff: 80}
+
+  # Not in the paper
+  robust: {data: features, backbone: none, loss: {name: experts, max_crops: 14000}, calibrate: true}
 
 tests: # the face models on other categories, and under changes of colour
   wang-cross: {experiment: wang-faces, data: progan}
@@ -348,6 +364,7 @@ tables:
         of: bihpf-4
         published: [[90.7, 86.2], [76.9, 75.1], [76.2, 74.7], [84.9, 81.7],
                     [81.9, 78.9], [94.4, 94.4], [84.2, 81.8], [76.2, 74.7]]
+      ringpass's robust, 4 classes: {of: robust}
 
   table-6:
     title: "Table 6: With the pixel-level filter (L), the frequency-level one (F), both and neither"

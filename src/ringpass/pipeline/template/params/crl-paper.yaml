@@ -32,6 +32,15 @@ faces: # the paper gives the frames for Celeb-DF alone, and no margin
   c40: {dataset: ffpp-c40, size: 299, frames: 32, margin: 1.3}
   celeb: {dataset: celeb-df, size: 299, frames: 30, margin: 1.3}
 
+synthesis: # this and the features are for the robust detector alone
+  mixed: {data: c23, method: self_blend}
+
+spectra:
+  features:
+    data: mixed
+    representation: {name: features, backbone: vit_base_patch14_dinov2.lvd142m, side: 294}
+    augment: {flip: 0.5, jpeg: 1}
+
 train: # section 4.1
   backbone: legacy_xception
   pretrained: true
@@ -79,9 +88,14 @@ experiments:
   margin-15: {data: c23, like: crl, loss: {name: ring, beta: 0.5, margin: 15}}
   margin-20: {data: c23, like: crl, loss: {name: ring, beta: 0.5, margin: 20}}
 
+  # Not in the paper
+  robust: {data: features, backbone: none, loss: {name: experts, max_crops: 14000}, calibrate: true}
+
 tests:
   crl-celeb: {experiment: crl, data: celeb}
   xception-celeb: {experiment: xception, data: celeb}
+  robust-c23: {experiment: robust, data: c23}
+  robust-celeb: {experiment: robust, data: celeb}
 
 figures:
   figure-4:
@@ -143,6 +157,7 @@ tables:
       SLADD: {published: [98.40, 79.70, null]}
       Xception: {of: [xception, xception-celeb], published: [99.70, 65.30, null]}
       Ring loss: {of: [crl, crl-celeb], published: [99.53, 83.57, null]}
+      ringpass's robust: {of: [robust-c23, robust-celeb]}
 
   table-3:
     title: "Table 3: Metric losses on c40"

@@ -1,4 +1,4 @@
-# BiHPF on a folder of real and generated images.
+# BiHPF and the robust detector, on a folder of real and generated images.
 # Every setting is described in ringpass's docs/params.md.
 version: 1
 
@@ -9,9 +9,20 @@ datasets:
 images:
   pixels: {dataset: source, size: 256, fit: resize} # or center, which keeps the native pixels
 
-spectra:
-  filtered:
+synthesis: # one fake of each real
+  mixed:
     data: pixels
+    method: upconv
+    decoders: [transposed, nearest, bilinear, shuffle]
+    share: 0.25
+
+spectra:
+  features: # of every layer of DINOv2, for each image and a compressed copy of it
+    data: mixed
+    representation: {name: features, backbone: vit_small_patch14_dinov2.lvd142m}
+    augment: {flip: 0.5, jpeg: 1}
+  filtered:
+    data: pixels # or, with no fakes in the data, mixed
     representation:
       name: bihpf
       sigma: 0.01
@@ -30,3 +41,4 @@ experiments:
   bihpf:
     data: filtered
     learning_rate: 1e-3
+  robust: {data: features, backbone: none, loss: experts, folds: 1} # upconv allows no more

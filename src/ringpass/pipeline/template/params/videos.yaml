@@ -1,4 +1,4 @@
-# The concentric ring loss on a folder of real and face-swapped videos.
+# The concentric ring loss and the robust detector, on a folder of real and face-swapped videos.
 # Every setting is described in ringpass's docs/params.md.
 version: 1
 
@@ -10,17 +10,28 @@ datasets:
 
 faces:
   crops: {dataset: source, frames: 32, size: 128, margin: 1.3} # the paper's size is 299
+  large: {dataset: source, frames: 8, size: 224, margin: 1.3}
+
+synthesis:
+  mixed: {data: large, method: self_blend}
+
+spectra:
+  features: # of every layer of DINOv2, for each face and a compressed copy of it
+    data: mixed
+    representation: {name: features, backbone: vit_small_patch14_dinov2.lvd142m}
+    augment: {flip: 0.5, jpeg: 1}
 
 train: # what every experiment has unless it says otherwise
   backbone: resnet18.a1_in1k # the paper's is legacy_xception
   epochs: 6
   batch_size: 16
   folds: 1 # 3 or more cross-validates by group, in place of the one split
-  augment: {flip: 0.5, zoom: 1, color: 1, jpeg: 0.3}
 
 experiments:
   crl:
-    data: crops
+    data: crops # or, with no fakes in the data, mixed
     representation: [rgb, haar]
     loss: {name: ring, beta: 0.5, margin: 10}
     learning_rate: 1e-3
+    augment: {flip: 0.5, zoom: 1, color: 1, jpeg: 0.3}
+  robust: {data: features, backbone: none, loss: experts}

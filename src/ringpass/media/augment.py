@@ -3,8 +3,8 @@
 import numpy as np
 
 from ringpass.media.image import Pixels
-from ringpass.media.pixels import blur, jpeg, resize
-from ringpass.training.settings import AugmentSettings
+from ringpass.media.pixels import blur, jpeg, resize, resize_and_back
+from ringpass.media.settings import AugmentSettings
 
 
 def augment(pixels: Pixels, chances: AugmentSettings, rng: np.random.Generator) -> Pixels:
@@ -20,6 +20,8 @@ def augment(pixels: Pixels, chances: AugmentSettings, rng: np.random.Generator) 
         pixels = (
             ((pixels - 128.0) * gain + 128 + rng.uniform(-30, 30)).clip(0, 255).astype(np.uint8)
         )
+    if rng.random() < chances.resize:
+        pixels = resize_and_back(pixels, rng.uniform(0.4, 1))
     if rng.random() < chances.blur:
         most = chances.max_blur_sigma
         pixels = blur(

@@ -1,0 +1,59 @@
+# Laid over the images profile: the robust detector without each of its parts, and its rivals.
+spectra:
+  output: {data: pixels, representation: {name: features, pooling: output}}
+  clean: {data: mixed, representation: features}
+experiments:
+  probe: {data: output, backbone: none, loss: {name: logistic, c: 0.01}}
+  no-made-fakes: {data: features, like: robust, domains: stylegan2}
+  only-made-fakes: {data: features, like: robust, domains: [transposed, nearest, bilinear, shuffle]}
+  one-classifier: {data: features, like: robust, loss: {name: logistic, c: 0.01}}
+  no-copies: {data: clean, like: robust}
+  norms:
+    data: mixed
+    backbone: vit_small_patch14_dinov2.lvd142m
+    tune: norms
+    epochs: 1
+    steps_per_epoch: 40
+    learning_rate: 3e-3
+    augment: {flip: 0.5, jpeg: 0.5}
+  fusion:
+    data: mixed
+    representation: [features, bihpf]
+    backbone: [none, resnet18.a1_in1k]
+    loss: ring
+    epochs: 1
+    steps_per_epoch: 40
+    learning_rate: 1e-3
+    augment: {flip: 0.5, jpeg: 0.5}
+  spectral:
+    data: mixed
+    domains: [transposed, nearest, bilinear, shuffle]
+    representation: bihpf
+    epochs: 1
+    steps_per_epoch: 60
+    learning_rate: 1e-3
+ensembles:
+  with-spectral: {of: [robust, spectral], data: mixed, combine: max}
+evaluation: {robustness: null}
+tables:
+  ablation:
+    title: Trained on StyleGAN2 faces
+    intervals: true
+    columns:
+      StyleGAN2: {domain: stylegan2}
+      pix2pix: {domain: pix2pix}
+      CycleGAN: {domain: cyclegan}
+      Mean: {domain: [stylegan2, pix2pix, cyclegan]}
+      Mean, JPEG 75: {domain: [stylegan2, pix2pix, cyclegan], change: matched}
+    rows:
+      robust: {of: robust}
+      BiHPF: {of: bihpf}
+      Probe on the last layer: {of: probe}
+      Without made fakes: {of: no-made-fakes}
+      With made fakes alone: {of: only-made-fakes}
+      One classifier for both kinds: {of: one-classifier}
+      Without compressed copies: {of: no-copies}
+      LayerNorms tuned: {of: norms}
+      Features fused with BiHPF, ring loss: {of: fusion}
+      BiHPF on made fakes: {of: spectral}
+      robust with that BiHPF: {of: with-spectral}

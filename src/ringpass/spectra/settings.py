@@ -1,0 +1,12 @@
+"""What a spectra cache holds."""
+
+from pydantic import PositiveInt
+
+from ringpass.common.settings import Part, Settings
+from ringpass.media.settings import AugmentSettings
+
+
+class SpectraSettings(Settings):
+    representation: Part
+    augment: AugmentSettings | None = None  # adds changed copies of each crop, to train on
+    copies: PositiveInt = 1
