@@ -13,6 +13,7 @@ from ringpass.datasets.crop_settings import ImageSettings
 from ringpass.datasets.listing import list_folder
 from ringpass.datasets.manifest import build_manifest
 from ringpass.datasets.settings import IndexSettings
+from ringpass.datasets.survey import Survey
 from ringpass.faces.croppers import pack_crops
 from ringpass.spectra.caching import pack_spectra
 from ringpass.spectra.settings import SpectraSettings
@@ -58,12 +59,14 @@ def make_images(folder, count, size, seed=0):
     return paths
 
 
-def build_cache(data, out, size, spectra):
+def build_cache(data, out, size, spectra, near_copies=False):
     """What the stages from download to spectra do, and as they do it."""
     keep_freed_memory()
     threads, cores = torch.get_num_threads(), available_cores()
     torch.set_num_threads(1)
-    manifest, _ = build_manifest(list_folder(data), IndexSettings(), data)
+    manifest, _ = build_manifest(
+        list_folder(data), IndexSettings(near_copies=near_copies), data, Survey(data, cores)
+    )
     crop = Part(name="images", **ImageSettings(size=size).model_dump())
     cache = pack_crops(out / "pixels", manifest, data, crop, "", cores)
     if spectra:

@@ -1,17 +1,23 @@
-"""The baseline for spectra: float64 NumPy, one 256 px image at a time."""
+"""The baseline for spectra: float64 NumPy, one image at a time."""
+
+from functools import cache
 
 import numpy as np
 from PIL import Image
 
-_DISTANCE = np.fft.fftfreq(256) * 256
-_R2 = _DISTANCE[:, None] ** 2 + _DISTANCE**2
-_WINDOW, _PASSBAND = -0.01 * _R2 * np.exp(-1e-4 * _R2 / 2) / (2 * np.pi), _R2 > 1600
+
+@cache
+def filters(size):
+    """The paper's, scaled from 256 px."""
+    distance, sigma = np.fft.fftfreq(size) * size, 2.56 / size
+    r2 = distance[:, None] ** 2 + distance**2
+    return -sigma * r2 * np.exp(-(sigma**2) * r2 / 2) / (2 * np.pi), r2 > (40 * size / 256) ** 2
 
 
 def plain_bihpf(gray):
-    magnitude = np.abs(np.fft.fft2(gray))
-    return np.fft.fftshift(np.fft.fft2(_WINDOW * np.fft.ifft2(magnitude)).real * _PASSBAND)
+    magnitude, (window, passband) = np.abs(np.fft.fft2(gray)), filters(len(gray))
+    return np.fft.fftshift(np.fft.fft2(window * np.fft.ifft2(magnitude)).real * passband)
 
 
-def read_gray(path):
-    return np.asarray(Image.open(path).convert("L").resize((256, 256))) / 255
+def read_gray(path, size=256):
+    return np.asarray(Image.open(path).convert("L").resize((size, size))) / 255

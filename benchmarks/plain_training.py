@@ -14,8 +14,8 @@ from ringpass.common.parallel import available_cores
 
 
 class Files(Dataset):
-    def __init__(self, files, detector):
-        self.files, self.detector = files, detector
+    def __init__(self, files, detector, size):
+        self.files, self.detector, self.size = files, detector, size
 
     def __len__(self):
         return len(self.files)
@@ -23,7 +23,7 @@ class Files(Dataset):
     def __getitem__(self, index):
         path, label = self.files[index]
         if self.detector == "bihpf":
-            return [plain_bihpf(read_gray(path))[None].astype(np.float32)], label
+            return [plain_bihpf(read_gray(path, self.size))[None].astype(np.float32)], label
         rgb = np.asarray(Image.open(path), np.float32).transpose(2, 0, 1) / 255
         approximation, details = pywt.dwt2(rgb, "haar")
         return [rgb, np.concatenate([approximation, *details])], label
@@ -54,11 +54,10 @@ class TwoBranches(nn.Module):
         return self.loss(self.fusion(joined).mean((2, 3)), labels)
 
 
-def plain_steps(files, detector, backbone, batch_size, steps, device):
+def plain_steps(model, dataset, batch_size, steps, device):
     """Train, yielding the number of each step as it ends."""
-    model = (OneBranch if detector == "bihpf" else TwoBranches)(backbone).to(device)
+    model.to(device)
     optimizer = torch.optim.AdamW(model.parameters(), 1e-4)
-    dataset = Files(files, detector)
     sampler = RandomSampler(dataset, num_samples=steps * batch_size)
     loader = DataLoader(
         dataset,

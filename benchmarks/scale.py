@@ -2,6 +2,7 @@
 
 python benchmarks/scale.py files     # a long clip, a 4K clip, a large photograph
 python benchmarks/scale.py growth    # every stage on 5,000 small images, and on ten times as many
+python benchmarks/scale.py papers    # a step of the papers' networks, at their batch sizes
 """
 
 import argparse
@@ -91,20 +92,41 @@ def growth(folder, options):
     for count in (5000 // options.shrink, 50_000 // options.shrink):
         make_images(folder / f"{count}/data", count, 64)
         root = make_study(folder / str(count), 64, 1, backbone="test_resnet", batch_size=64)
+        measure(
+            f"{count} images, init",
+            ["init", "../new", "--profile", "images", "--data", "../data"],
+            root,
+        )
         for stage in Study(root).graph:
             measure(f"{count} images, {stage}", ["stage", stage], root)
         measure(f"{count} images, index", ["index", "../data", "--out", "m.parquet"], root)
+        measure(f"{count} images, audit", ["audit", "../data"], root)
+        measure(f"{count} images, track", ["track"], root)
         measure(f"{count} images, predict", ["predict", "results/models/rate0", "../data"], root)
+
+
+def papers(folder, options):
+    ring = {"representation": ["rgb", "haar"], "loss": "ring", "data": "pixels"}
+    for backbone, size, batch, own in (
+        ("resnet18", 256, 16, {}),
+        ("resnet50", 256, 64, {}),
+        ("legacy_xception", 299, 32, ring),
+    ):
+        make_images(folder / backbone / "data", 20, size)
+        train = {"backbone": backbone, "batch_size": batch, "steps_per_epoch": 1}
+        root = make_study(folder / backbone, size, 1, own, **train)
+        for stage in list(Study(root).graph)[:-2]:
+            measure(f"{backbone}, batch {batch}, {stage}", ["stage", stage], root)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("case", choices=["files", "growth"])
+    parser.add_argument("case", choices=["files", "growth", "papers"])
     parser.add_argument("--shrink", type=int, default=1, help="divides every size")
     parser.add_argument("--only", default="", help="the files with this in their name")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        {"files": files, "growth": growth}[options.case](Path(scratch), options)
+        {"files": files, "growth": growth, "papers": papers}[options.case](Path(scratch), options)
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ from ringpass.models.settings import DetectorSettings
 from ringpass.scoring.scores import BATCH_SIZE, score_batches
 
 
-def random_model(folder, crop, **settings):
+def random_model(folder, crop, precision="float32", **settings):
     """A bundle, and its detector as plain PyTorch would hold it."""
     settings = DetectorSettings(**settings)
     detector = Detector(settings, crop.options["size"], pretrained=False).eval()
@@ -38,7 +38,7 @@ def random_model(folder, crop, **settings):
     save_bundle(
         folder, detector, Card(crop=crop, detector=settings, threshold=0.5, epoch=1, **empty)
     )
-    model = ringpass.load(folder)
+    model = ringpass.load(folder, precision=precision)
     return model, detector.to(model.detector.device)
 
 
@@ -55,7 +55,7 @@ def compare(title, paths, model, plain, crops, rounds):
     contenders = {
         "plain": lambda _: scores.update(plain=list(map(plain, paths))),
         "ringpass": lambda _: scores.update(ours=model.predict(paths)["p_fake"]),
-        "its forward pass alone": lambda _: score_batches(model.detector, batches),
+        "its forward pass alone": lambda _: score_batches(model.detector, batches, model.precision),
     }
     show(title, race(contenders, rounds), len(paths), "files")
     print(f"  largest difference in p_fake {np.abs(scores['ours'] - scores['plain']).max():.1e}")
@@ -65,6 +65,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", nargs="+", type=Path)
     parser.add_argument("--backbone", default="resnet18")
+    parser.add_argument("--precision", default="auto", help="of ringpass; plain is float32")
     parser.add_argument("--rounds", type=int, default=2)
     options = parser.parse_args()
     paths = list(filter(is_media, expand(options.paths)))
@@ -75,7 +76,9 @@ def main():
         if images := [path for path in paths if not is_video(path)]:
             crop = Part(name="images", **ImageSettings().model_dump())
             settings = {"backbone": options.backbone, "representation": "bihpf"}
-            model, network = random_model(Path(scratch, "images"), crop, **settings)
+            model, network = random_model(
+                Path(scratch, "images"), crop, options.precision, **settings
+            )
 
             def plain_image(path):
                 return plain_score(network, plain_bihpf(read_gray(path))[None, None] / 100)
@@ -84,7 +87,9 @@ def main():
             compare(title, images, model, plain_image, len(images), options.rounds)
         if clips := list(filter(is_video, paths)):
             crop = Part(name="faces", **FaceSettings(size=128, keep="all").model_dump())
-            model, network = random_model(Path(scratch, "clips"), crop, backbone=options.backbone)
+            model, network = random_model(
+                Path(scratch, "clips"), crop, options.precision, backbone=options.backbone
+            )
 
             def plain_clip(path):
                 faces = np.stack(list(plain_crops(path, 32, 128)))

@@ -50,6 +50,9 @@ def cache(data, paths, out, rounds):
     contenders = {
         "plain": plain,
         "ringpass, with its index and crops": lambda n: build_cache(data, out / str(n), 256, True),
+        "and the search for near copies": lambda n: build_cache(
+            data, out / f"n{n}", 256, True, True
+        ),
         "decoding alone": lambda _: sum(1 for _ in ordered_map(read_image, paths, cores)),
     }
     show(f"A cache from files, {cores} cores", race(contenders, rounds), len(paths), "images")

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from harness import build_cache, make_images, now, show
-from plain_training import plain_steps
+from plain_training import Files, OneBranch, TwoBranches, plain_steps
 
 from ringpass.common.parallel import available_cores
 from ringpass.models.hardware import pick_device
@@ -75,9 +75,9 @@ def main():
         root = Path(scratch)
         paths = make_images(root / "data", options.images, size)
         files = [(path, number % 2) for number, path in enumerate(paths)]
-        plain = plain_steps(
-            files, options.detector, architecture.backbone, options.batch_size, steps, device
-        )
+        model = (OneBranch if options.detector == "bihpf" else TwoBranches)(architecture.backbone)
+        dataset = Files(files, options.detector, size)
+        plain = plain_steps(model, dataset, options.batch_size, steps, device)
         marks = [now() for step in plain if step in (WARM_UP, steps)]
         seconds = {"plain": (marks[1] - marks[0]) / options.steps}
 

@@ -8,6 +8,7 @@ import argparse
 import json
 import re
 import subprocess
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,7 +21,7 @@ from ringpass.pipeline.study import Study
 SNAKEMAKE = ["snakemake", "--cores", "all"]
 
 
-def make_study(folder, size, experiments, **train):
+def make_study(folder, size, experiments, own=None, **train):
     create_study(folder / "study", "demo", None)
     filters = {"name": "bihpf", "sigma": 2.56 / size, "cutoff": 40 * size / 256}
     params = {
@@ -28,9 +29,10 @@ def make_study(folder, size, experiments, **train):
         "datasets": {"source": {"path": "../data"}},
         "images": {"pixels": {"dataset": "source", "size": size}},
         "spectra": {"filtered": {"data": "pixels", "representation": filters}},
+        "evaluation": {"robustness": None},
         "train": {"pretrained": False, "epochs": 1, **train},
         "experiments": {
-            f"rate{n}": {"data": "filtered", "learning_rate": (n + 1) / 10_000}
+            f"rate{n}": {"data": "filtered", "learning_rate": (n + 1) / 10_000} | (own or {})
             for n in range(experiments)
         },
     }
@@ -56,6 +58,7 @@ def idle(folder, options):
         "an empty Snakefile": lambda _: call(SNAKEMAKE, folder),
         "snakemake": lambda _: call(SNAKEMAKE, root),
         "one stage that is up to date": lambda _: call(["ringpass", "stage", "train@rate0"], root),
+        "ringpass plan": lambda _: call(["ringpass", "plan"], root),
         "ringpass --help": lambda _: call(["ringpass", "--help"], root),
     }
     if options.dvc:
@@ -76,6 +79,10 @@ def sweep(folder, options):
     print(f"caches built: {re.findall(r'running ((?:images|spectra)@[a-z]+)', log)}")
     print(f"{total:.0f} s, {1 - steps / total:.0%} of it outside the steps", end=": ")
     print(f"{(total - steps) / experiments:.1f} s for each experiment")
+    script, start = Path(__file__).with_name("plain_run.py"), now()
+    for _ in range(experiments):
+        call([sys.executable, script, "data", options.backbone, str(options.epochs), "128"], folder)
+    print(f"as separate plain runs: {now() - start:.0f} s")
 
 
 def main():

@@ -20,7 +20,11 @@ TINY_TRAINING = "--steps 1 --batch-size 2 --images 12 --backbone test_resnet"
         ("spectra.py --images 12 --rounds 1", "decoding alone"),
         ("scoring.py clips images --backbone test_resnet --rounds 1", "2 clips"),
         ("workflow.py idle --files 12 --experiments 1 --rounds 1", "ringpass --help"),
-        ("workflow.py sweep --files 24 --experiments 1 --backbone test_resnet", "each experiment"),
+        (
+            "workflow.py sweep --files 24 --experiments 1 --backbone test_resnet",
+            "separate plain runs",
+        ),
+        ("ring_loss.py", "ring     4096"),
         ("scale.py files --shrink 10 --only 4K", "predict, 10 seconds at 4K"),
     ],
 )
