@@ -13,7 +13,7 @@ experiments:
     backbone: vit_small_patch14_dinov2.lvd142m
     tune: norms
     epochs: 1
-    steps_per_epoch: 40
+    steps_per_epoch: 30
     learning_rate: 3e-3
     augment: {flip: 0.5, jpeg: 0.5}
   fusion:
@@ -22,7 +22,7 @@ experiments:
     backbone: [none, resnet18.a1_in1k]
     loss: ring
     epochs: 1
-    steps_per_epoch: 40
+    steps_per_epoch: 30
     learning_rate: 1e-3
     augment: {flip: 0.5, jpeg: 0.5}
   spectral:

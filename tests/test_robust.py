@@ -16,8 +16,10 @@ from ringpass.datasets.labels import is_synthetic
 from ringpass.models.classical import Experts
 from ringpass.models.detector import Detector
 from ringpass.models.settings import DetectorSettings
+from ringpass.pipeline.job import run_stage
 from ringpass.pipeline.new_study import create_study
 from ringpass.pipeline.plan import check_parts
+from ringpass.pipeline.stages.train import _in_domains
 from ringpass.pipeline.study import Study
 from ringpass.spectra.caching import pack_spectra
 from ringpass.spectra.representations import Features
@@ -47,7 +49,8 @@ spectra:
 train: {backbone: none, loss: experts, folds: 2}
 experiments:
   robust: {data: features}
-  plain: {data: crops, representation: azimuthal}
+  plain: {data: crops, representation: azimuthal, calibrate: false, augment: {jpeg: 1}}
+  alone: {data: features, domains: self_blend}
 ensembles:
   both: {of: [robust, plain], data: crops, combine: max}
 """
@@ -69,10 +72,28 @@ def scores(root, name):
 
 
 def test_made_fakes_and_copies_are_trained_on_but_the_test_files_and_folds_stay_the_same(root):
-    assert scores(root, "robust")["fold"].equals(scores(root, "plain")["fold"])
+    for name in ("robust", "alone", "both"):
+        assert scores(root, name)["fold"].equals(scores(root, "plain")["fold"])
     card = json.loads((root / "results/models/robust/card.json").read_text())
     counts = card["data"]["train"]
     assert counts["self_blend"]["fake"] == counts["default"]["fake"] > 0
+    assert list(card["data"]["val"]) == ["default"]
+
+
+def test_a_domain_that_is_left_out_takes_its_made_fakes_with_it():
+    paths = ["cat/a.png", "cat/b.png", "dog/a.png", "cat/a.png#nearest", "dog/a.png#nearest"]
+    domains = ["cat", "cat", "dog", "nearest", "nearest"]
+    files = pd.DataFrame({"path": paths, "label": [0, 1, 0, 1, 1], "domain": domains, "reals": ""})
+    assert list(_in_domains(files, ["cat", "nearest"])) == [1, 1, 0, 1, 0]
+    assert list(_in_domains(files, ["nearest"])) == [1, 0, 1, 1, 1]
+
+
+def test_other_fakes_leave_the_features_of_the_datas_own_files_as_they_are(root, tmp_path, capsys):
+    copy = shutil.copytree(root.parent, tmp_path / "copy") / "study"
+    study = Study(copy, {"spectra": SHRUNK["spectra"], "synthesis": {"mixed": {"seed": 1}}})
+    for name in ("synthesize@mixed", "spectra@features"):
+        run_stage(study, name, 1)
+    assert "6 files to process, 12 reused" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("name", ["robust", "both"])
@@ -84,11 +105,12 @@ def test_a_bundle_alone_gives_the_scores_of_its_evaluation(root, tmp_path, name)
 
 
 def test_an_ensemble_takes_the_more_suspicious_of_its_calibrated_members(root):
-    members = [logit(scores(root, name)["p_fake"]) for name in ("robust", "plain")]
-    both = scores(root, "both")
-    np.testing.assert_allclose(both["logit"], np.maximum(*members), atol=0.01)
-    line = json.loads((root / "results/models/both/card.json").read_text())["calibration"]
-    first = both[both["fold"] == 1]
+    card = json.loads((root / "results/models/both/card.json").read_text())
+    line, refitted = card["calibration"], card["detector"]["members"][1]["calibration"]
+    first, robust, plain = (scores(root, n).query("fold == 1") for n in ("both", "robust", "plain"))
+    members = logit(robust["p_fake"]), refitted["slope"] * plain["logit"] + refitted["intercept"]
+    assert refitted["slope"] != 1
+    np.testing.assert_allclose(first["logit"], np.maximum(*members), atol=0.01)
     np.testing.assert_allclose(
         first["p_fake"], expit(line["slope"] * first["logit"] + line["intercept"])
     )
@@ -125,12 +147,12 @@ def test_a_mistake_is_found_before_any_job(root, section, name, change, message)
 def test_a_folder_of_reals_alone_gives_a_detector(tmp_path, profile):
     if profile == "images":
         for n in range(8):
-            save_image(tmp_path / f"data/real/{n}.png", texture(n))
+            save_image(tmp_path / f"data/{n}.png", texture(n))
         small = {"images": {"pixels": {"size": 96}}, "synthesis": {"mixed": {"fit_steps": 1}}}
     else:
         shutil.rmtree(clip_folder(tmp_path / "data", 4) / "fake")
         small = {"faces": {"large": {"size": 32, "frames": 2}}}
-    create_study(tmp_path / "study", profile, tmp_path / "data")
+    create_study(tmp_path / "study", profile, tmp_path / "data", all_real=profile == "images")
     run_study(tmp_path / "study", SHRUNK | small)
     tested = scores(tmp_path / "study", "robust").reset_index()
     assert (tested["path"].map(is_synthetic) == tested["label"]).all()

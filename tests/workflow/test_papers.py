@@ -58,7 +58,7 @@ def assert_whole_report(root, overrides):
     overrides |= {
         "evaluation": {"robustness": {}},
         "synthesis": {"mixed": {"fit_steps": 1}},
-        "spectra": {"features": {"representation": TINY_FEATURES}},
+        "experiments": {"robust": {"representation": TINY_FEATURES}},
     }
     run_study(root, overrides)
     study, report = Study(root, overrides), root / "results/report"

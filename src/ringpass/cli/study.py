@@ -15,12 +15,13 @@ def init(
     folder: Annotated[Path, Argument(metavar="DIR")],
     profile: Annotated[str, Option(help=f"One of {', '.join(profiles())}.")] = "demo",
     data: Annotated[Path | None, Option(help="The folder of your copy of the data.")] = None,
+    all_real: Annotated[bool, Option("--all-real", help="Every file in it is real.")] = False,
 ) -> None:
     """Make a study folder, ready for DVC and Snakemake."""
     from ringpass.pipeline.plan import tell_of_absent_data, write_placeholders
     from ringpass.pipeline.study import Study
 
-    create_study(folder, profile, data)
+    create_study(folder, profile, data, all_real)
     write_placeholders(study := Study(folder))
     tell_of_absent_data(study)
     print(f"Made the study. Its settings are in {folder / 'params.yaml'}. To run it:")

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ringpass.datasets.labels import FAKE, REAL
+from ringpass.datasets.labels import FAKE, REAL, is_synthetic
 
 
 def in_domain(table: pd.DataFrame, name: str) -> pd.Series:
@@ -25,3 +25,9 @@ def domains(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Each domain that has fakes, with the reals that they are set against."""
     names = sorted(table["domain"][table["label"] == FAKE].unique())
     return {name: against_reals(table, table["domain"] == name) for name in names}
+
+
+def without_made_fakes(table: pd.DataFrame) -> pd.DataFrame:
+    """Unless there are no others: beside them, easy fakes would flatter a figure or a threshold."""
+    natural = table[~table["path"].map(is_synthetic).astype(bool)]
+    return natural if (natural["label"] == FAKE).any() else table

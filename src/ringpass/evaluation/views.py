@@ -12,7 +12,7 @@ from ringpass.datasets.labels import CLASS_NAMES, FAKE
 from ringpass.evaluation.protocol import sample_crops
 from ringpass.models.compression_map import CompressionMap
 from ringpass.models.detector import Scorer
-from ringpass.scoring.scores import embed_rows, read_batches
+from ringpass.scoring.scores import embed_all, read_batches
 from ringpass.spectra.representations import Fft, to_images
 
 Views = dict[str, NDArray[Any]]
@@ -23,7 +23,7 @@ def embedding_views(detector: Scorer, cache: Cache, rows: pd.DataFrame) -> Views
     sample = rows.sample(frac=1, random_state=0).groupby("label").head(EMBEDDED_PER_CLASS)
     learned = detector.head.learned_values()
     return {
-        "embeddings": embed_rows(detector, cache, sample),
+        "embeddings": embed_all(detector, read_batches(cache, sample, detector.device)),
         "labels": sample["label"].to_numpy(),
         "radii": np.array(
             [learned[name] for name in ("radius", "outer_radius") if name in learned]

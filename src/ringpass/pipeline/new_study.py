@@ -12,7 +12,7 @@ from ringpass.common.settings import suggest
 from ringpass.datasets.labels import REAL
 from ringpass.datasets.readers.class_folders import class_levels
 from ringpass.datasets.readers.tree import levels
-from ringpass.media.kinds import walk
+from ringpass.media.kinds import is_media, walk
 
 # In the repository its files are links to those at the top level, so that each exists once.
 _TEMPLATE = Path(__file__).parent / "template"
@@ -31,9 +31,11 @@ def profiles() -> list[str]:
     return sorted(path.stem for path in (_TEMPLATE / "params").glob("*.yaml"))
 
 
-def create_study(folder: Path, profile: str, data: Path | None) -> None:
+def create_study(folder: Path, profile: str, data: Path | None, all_real: bool = False) -> None:
     folder = folder.resolve()
     params = _params(folder, profile, data)
+    if all_real or (data and _NEEDS_FAKES.search(params) and _has_only_reals(data)):
+        params = _for_reals(params, all_real)
     entries = sorted((_TEMPLATE / "study").iterdir())
     sources = {_REAL_NAMES.get(entry.name, entry.name): entry for entry in entries}
     names = ["params.yaml", *sources]
@@ -69,15 +71,21 @@ def _params(folder: Path, profile: str, data: Path | None) -> str:
     if folder.is_relative_to(data):
         raise RingpassError("--data holds the study's folder: keep the study outside the data")
     path = data.relative_to(folder) if data.is_relative_to(folder) else data
-    if _NEEDS_FAKES.search(text) and _has_only_reals(data):
-        say("note: the data has no fakes, so every experiment trains on fakes made from its reals")
-        text = _NEEDS_FAKES.sub(r"data: \1", text)
     return _DATA_LINE.sub(lambda _: f"path: {json.dumps(str(path), ensure_ascii=False)}", text)
 
 
 def _has_only_reals(data: Path) -> bool:
-    labels = {n for path in walk(data) for n in class_levels(levels(path)[:-1]).values()}
-    return labels == {REAL}
+    folders = {levels(path)[:-1] for path in walk(data) if is_media(path)}
+    return bool(folders) and all(set(class_levels(f).values()) == {REAL} for f in folders)
+
+
+def _for_reals(params: str, declared: bool) -> str:
+    if not _NEEDS_FAKES.search(params):
+        raise RingpassError("--all-real is for the profiles images and videos")
+    say("note: the data has no fakes, so every experiment trains on fakes made from its reals")
+    if declared:
+        params = re.sub(r"(?m)^(    path: .*) # .*$", r"\1\n    layout: reals", params)
+    return _NEEDS_FAKES.sub(r"data: \1", params)
 
 
 def _commit(folder: Path, names: list[str]) -> None:

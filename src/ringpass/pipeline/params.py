@@ -129,6 +129,15 @@ class Params(Settings):
             return self.folds(self.ensembles[model].of[0])
         return self.experiment(model).folds
 
+    def folded_readers(self, cache: str) -> list[str]:
+        """The experiments, ensembles and tests with folds that read these pixels."""
+        return [
+            name
+            for name, own in self.evaluations.items()
+            if self.pixels_of(own.data) == cache
+            and self.folds(getattr(own, "experiment", name)) > 1
+        ]
+
     def lineage(self, name: str) -> dict[str, Experiment]:
         """An experiment, the one that it is like, and so on."""
         own = self.experiments[name]

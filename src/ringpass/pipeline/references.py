@@ -11,7 +11,7 @@ from ringpass.report.settings import EMBEDDING_PLOTS
 
 
 def check_references(params: Params) -> None:
-    for check in (_caches, _experiments, _ensembles, _tests, _tables, _figures):
+    for check in (_caches, _experiments, _ensembles, _tests, _folds, _tables, _figures):
         check(params)
 
 
@@ -65,10 +65,6 @@ def _experiments(params: Params) -> None:
                 raise RingpassError(f"{key}.augment: needs pixels, not spectra; {remedy}")
             if experiment.compression_map:
                 raise RingpassError(f"{key}.compression_map: needs pixels, not spectra; {remedy}")
-        if experiment.folds > 1 and "upconv" in getattr(params.caches[pixels], "method", ()):
-            raise RingpassError(
-                f"{key}.folds: upconv fakes are fitted to one training split; use `folds: 1`"
-            )
 
 
 def _ensembles(params: Params) -> None:
@@ -104,6 +100,18 @@ def _tests(params: Params) -> None:
             raise RingpassError(
                 f"{key}.data: with folds there is no one model to test on other files; give "
                 f"{test.experiment} `folds: 1`"
+            )
+
+
+def _folds(params: Params) -> None:
+    for cache, synthesis in params.synthesis.items():
+        for name in params.folded_readers(cache) if "upconv" in synthesis.method else ():
+            section = next(
+                s for s in ("experiments", "ensembles", "tests") if name in getattr(params, s)
+            )
+            key = "folds" if section == "experiments" else "data"
+            raise RingpassError(
+                f"{section}.{name}.{key}: upconv is fitted to one training split; use `folds: 1`"
             )
 
 

@@ -24,12 +24,7 @@ def stage_settings(params: Params, stage: Stage) -> dict[str, Any]:
         case "images" | "faces" | "spectra":
             return params.caches[name].model_dump(exclude={"dataset", "data"})
         case "synthesize":
-            users = (
-                params.experiment(n)
-                for n, e in params.experiments.items()
-                if params.pixels_of(e.data) == name
-            )
-            for_folds = any(experiment.folds > 1 for experiment in users)
+            for_folds = bool(params.folded_readers(name))
             return params.synthesis[name].model_dump(exclude={"data"}) | {"for_folds": for_folds}
         case "ensemble":
             return params.ensembles[name].model_dump()

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ringpass.common.errors import RingpassError
-from ringpass.common.hashing import hash_value
+from ringpass.common.hashing import hash_file, hash_value
 from ringpass.datasets.access import how_to_get
 from ringpass.datasets.list_files import is_table
 from ringpass.datasets.listing import Listing, list_folder
@@ -100,8 +100,11 @@ class Study:
         return stage if own.kind in kinds else self.nearest(own.inputs[0], *kinds)
 
     def settings(self, stage: Stage) -> dict[str, Any]:
-        """The report's also say which evaluations there are, and why any is not."""
+        """With what params.yaml cannot say: an autoencoder's weights, and the report's inputs."""
         settings = stage_settings(self.params, stage)
+        if "latent" in settings.get("method", ()):
+            files = sorted((self.home / settings["autoencoder"]).glob("*.*"))
+            settings["autoencoder_files"] = [hash_file(path) for path in files if path.is_file()]
         if stage.kind == "report":
             present, entries = self.inputs(stage), self.params.evaluations
             settings["evaluations"] = [

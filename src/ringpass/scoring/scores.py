@@ -47,9 +47,8 @@ def embed_batches(
         yield torch.cat(embeddings).float()
 
 
-def embed_rows(detector: Scorer, cache: Cache, rows: pd.DataFrame) -> NDArray[np.float32]:
-    batches = embed_batches(detector, read_batches(cache, rows, detector.device))
-    return np.concatenate([embeddings.cpu().numpy() for embeddings in batches])
+def embed_all(detector: Scorer, batches: Iterable[Tensor]) -> NDArray[np.float32]:
+    return np.concatenate([part.cpu().numpy() for part in embed_batches(detector, batches)])
 
 
 @torch.inference_mode()

@@ -50,7 +50,8 @@ def pack_spectra(
         encoded = (row for batch in batches for row in representation.encode(batch).cpu().numpy())
         return [replace(crops, arrays=list(islice(encoded, len(crops.arrays)))) for crops in files]
 
-    return pack(folder, source.files, info, make, threads=threads, previous=previous)
+    with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):  # as in scoring
+        return pack(folder, source.files, info, make, threads=threads, previous=previous)
 
 
 def _with_copies(crops: Crops, settings: SpectraSettings, seed: str) -> Crops:

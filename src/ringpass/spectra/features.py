@@ -37,7 +37,7 @@ class FrozenNetwork(nn.Module):
         return super().train(False)
 
     def forward(self, images: Tensor) -> Tensor:
-        images = (self._fit(images.to(self.mean.device)) - self.mean) / self.deviation
+        images = (self._fit(images) - self.mean) / self.deviation
         if self.pooling == "output":
             return self.network(images)
         maps = self.network.forward_intermediates(images, norm=True, intermediates_only=True)

@@ -200,5 +200,8 @@ class Features(Representation, nn.Module):
     def use(self, device: torch.device | None) -> None:
         self.to(device or "cpu")
 
+    def encode(self, pixels: Tensor) -> Tensor:
+        return super().encode(pixels.to(self.frozen.mean.device))
+
     def transform(self, images: Tensor) -> Tensor:
         return self.frozen(images)[..., None, None].clamp(-_HALF_MAX, _HALF_MAX)

@@ -1,7 +1,8 @@
 """A cache of reals to a cache of those reals and their fakes.
 
 A fake keeps its real's split and group, and its size and history, so only the method tells them
-apart. Its path is its real's, followed by `#` and what made it.
+apart. Its path is its real's, followed by `#` and what made it. Its content hash holds all
+that made it, so what later stages have made of the reals outlasts a change to the fakes.
 """
 
 from collections.abc import Callable
@@ -24,7 +25,7 @@ from ringpass.synthesis.self_blend import self_blend
 from ringpass.synthesis.settings import Decoder, SynthesisSettings
 from ringpass.synthesis.upconv import fit_autoencoder
 
-Forger = Callable[[Crops, str], list[Pixels]]  # a real's crops and the fake's content hash
+Forger = Callable[[Crops, str], list[Pixels]]  # a real's crops and a seed
 _FIT_CROPS, _LOTS = 1024, 2**16
 
 
@@ -40,12 +41,11 @@ def synthesize(
     reals = source.files[(source.files["label"] == REAL) & (source.files["status"] == OK)]
     if not (reals["split"] == "train").any():
         raise RingpassError("the training split has no real crops to make fakes from")
-    recipe = hash_value(recipe, source.info.recipe)
     forgers: dict[str, Forger] = {}
     if "upconv" in settings.method:
         rows = source.rows[(source.rows["label"] == REAL) & (source.rows["split"] == "train")]
         sample = rows.sample(min(len(rows), _FIT_CROPS), random_state=0)
-        recipe = hash_value(recipe, sample["content"].tolist())  # they shape every fake
+        recipe = hash_value(recipe, sample["content"].tolist())  # they shape its fakes
         forgers |= _upconv_forgers(source.read(sample), settings)
     if "self_blend" in settings.method:
         forgers |= {f"self_blend.{copy + 1}": _blend for copy in range(settings.copies)}
@@ -63,7 +63,7 @@ def synthesize(
         chosen = reals[tested if domain in settings.held_out else wanted]
         # The kinds take turns, so that four with a share of a quarter give each real one fake.
         chosen = chosen[(lots[chosen.index] + number * settings.share) % 1 < settings.share]
-        contents = [hash_value(content, name, settings.seed) for content in chosen["content"]]
+        contents = [hash_value(content, name, recipe) for content in chosen["content"]]
         origins |= {new: (old, name) for new, old in zip(contents, chosen["content"], strict=True)}
         paths = chosen["path"] + f"#{name}"
         tables.append(chosen.assign(path=paths, label=FAKE, domain=domain, content=contents))
@@ -71,12 +71,12 @@ def synthesize(
     def make(content: str) -> Crops:
         real, name = origins[content]
         crops = source[real]
-        return replace(crops, arrays=forgers[name](crops, content))
+        return replace(crops, arrays=forgers[name](crops, hash_value(real, name, settings.seed)))
 
     return pack(
         folder,
         pd.concat(tables),
-        source.info.model_copy(update={"recipe": recipe}),
+        source.info,
         partial(map, make),
         threads=threads,
         previous=previous,

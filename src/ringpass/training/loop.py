@@ -69,7 +69,7 @@ def train(
         "threads": torch.get_num_threads(),
     }
     if isinstance(detector.head, FittedHead):
-        loss = fit_head(detector, detector.head, cache, train_rows, settings.seed).item()
+        loss = fit_head(detector, detector.head, cache, train_rows, settings).item()
         row = {"epoch": 1, "step": 1, "train_loss": loss}
         row |= validate(detector, cache, val_rows, settings.calibrate)
         say(f"validation AUC {row['val_auc']:.3f}")

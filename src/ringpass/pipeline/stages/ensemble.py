@@ -5,6 +5,7 @@ from collections import Counter
 from ringpass.common.hashing import hash_value
 from ringpass.common.progress import say
 from ringpass.datasets.cache import Cache
+from ringpass.datasets.domains import without_made_fakes
 from ringpass.datasets.tables import read_table, write_table
 from ringpass.models.bundle import save_bundle
 from ringpass.models.card import Card, find_bundles
@@ -22,10 +23,10 @@ def run(job: Job) -> None:
     for fold, pairs in enumerate(zip(*(list(f.items())[:folds] for f in found), strict=True), 1):
         bundles, cards = map(list, zip(*pairs, strict=True))
         device = pick_device(cards[0].training["device"])
-        ensemble, settings = join_bundles(bundles, job.settings["combine"], device)
         files = joint_splits(cache, [read_table(bundle / "splits.parquet") for bundle in bundles])
-        rows = cache.rows_by_split(files)["val"]
+        rows = without_made_fakes(cache.rows_by_split(files)["val"])
         require_both_classes(rows, "val")
+        ensemble, settings = join_bundles(bundles, job.settings["combine"], cache, rows, device)
         row = {"epoch": 1, "step": 1, **validate(ensemble, cache, rows, calibrate=True)}
         say(f"validation AUC {row['val_auc']:.3f}")
         card = Card(

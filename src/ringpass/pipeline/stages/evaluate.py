@@ -11,8 +11,9 @@ from ringpass.common.progress import name_some, say
 from ringpass.common.settings import Part, pick
 from ringpass.datasets.cache import Cache
 from ringpass.datasets.crops import OK
+from ringpass.datasets.domains import without_made_fakes
 from ringpass.datasets.families import FINGERPRINTS
-from ringpass.datasets.labels import FAKE, UNUSED, is_synthetic
+from ringpass.datasets.labels import UNUSED, is_synthetic, real_of
 from ringpass.datasets.tables import read_table, write_table
 from ringpass.evaluation.familiar import in_families_of, look_like
 from ringpass.evaluation.protocol import Tester, sample_crops, with_unmatched
@@ -57,7 +58,7 @@ class Evaluation:
         curves: list[pd.DataFrame] = []
         for bundle, card in self.bundles.items():
             tester = Tester(*load_bundle(bundle, pick_device(card.training["device"])))
-            files = self.files_to_test(bundle)
+            files = self.files_to_test(bundle, card)
             tested = files[files["tested"] & (files["status"] == OK)]
             if tested.empty:
                 splits = " or ".join(self.test.splits)
@@ -88,7 +89,7 @@ class Evaluation:
             if (auc := figures["all"]["auc"]) is not None:
                 say(f"test AUC by {level}: {auc:.3f}")
 
-    def files_to_test(self, bundle: Path) -> pd.DataFrame:
+    def files_to_test(self, bundle: Path, card: Card) -> pd.DataFrame:
         """The cache's files, with the columns `tested` and `seen`.
 
         An experiment's own test split is kept whole, so that its figures compare with published
@@ -97,12 +98,12 @@ class Evaluation:
         files, own = self.cache.files, read_table(bundle / "splits.parquet")
         split, learned = files["split"], own["content"][own["split"].isin(["train", "val"])]
         if self.job.settings["own_data"]:
-            used = own[own["split"] != UNUSED].set_index("path")["split"]
-            split = files["path"].map(used).fillna(split)
+            given, split = split, files["path"].map(real_of).map(own.set_index("path")["split"])
+            if card.provenance["folds"] == 1:  # folds set the given splits aside
+                split = split.where(split != UNUSED, given)
         asked, seen = split.isin(self.test.splits), in_families_of(files, learned)
-        made = files["path"].map(is_synthetic)
-        if (asked & ~made & (files["label"] == FAKE)).any():  # then easy fakes would only flatter
-            asked &= ~made | ~files["domain"].isin(files["domain"][made & (split != "test")])
+        held_out = ~files["domain"].isin(files["domain"][split != "test"])
+        asked &= held_out | files.index.isin(without_made_fakes(files[asked]).index)
         if len(set(self.indexes)) > 1 and self.job.settings["near_copies"]:
             paths = (self.job.study.output(i) / f"{FINGERPRINTS}.parquet" for i in self.indexes)
             seen |= look_like(files, learned, pd.concat(map(read_table, paths)))

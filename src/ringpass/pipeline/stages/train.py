@@ -12,8 +12,8 @@ from ringpass.common.hashing import hash_value
 from ringpass.common.progress import say
 from ringpass.common.settings import pick, suggest
 from ringpass.datasets.cache import Cache
-from ringpass.datasets.domains import against_reals, in_domain
-from ringpass.datasets.labels import CLASS_NAMES, UNUSED, is_synthetic, real_of
+from ringpass.datasets.domains import against_reals, in_domain, without_made_fakes
+from ringpass.datasets.labels import CLASS_NAMES, REAL, UNUSED, is_synthetic, real_of
 from ringpass.datasets.splits import fold_splits
 from ringpass.datasets.tables import write_table
 from ringpass.models.bundle import save_bundle
@@ -44,7 +44,7 @@ def run(job: Job) -> None:
     ]
     data_hashes = []
     for files in folds:
-        rows = cache.rows_by_split(files)
+        rows = _rows(cache, files)
         _check_split(rows, given["domains"])
         data_hashes.append(_data_hash(cache, rows))
 
@@ -83,7 +83,7 @@ def _train_one(
         "provenance": origin,
     }
     rows, checkpoint = (
-        cache.rows_by_split(files),
+        _rows(cache, files),
         job.work / f"{origin['training_key']}.safetensors",
     )
     with Tracker(job.study).training(description) as log_history:
@@ -102,6 +102,11 @@ def _train_one(
     checkpoint.unlink(missing_ok=True)
 
 
+def _rows(cache: Cache, files: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    rows = cache.rows_by_split(files)
+    return rows | {"val": without_made_fakes(rows["val"])}
+
+
 def _count_files(rows: pd.DataFrame) -> dict[str, dict[str, int]]:
     return {
         domain: {name: int((own["label"] == n).sum()) for n, name in enumerate(CLASS_NAMES)}
@@ -110,15 +115,22 @@ def _count_files(rows: pd.DataFrame) -> dict[str, dict[str, int]]:
 
 
 def _in_domains(files: pd.DataFrame, domains: list[str]) -> pd.Series:
-    """Those domains' files, with the reals that their fakes are set against."""
-    chosen = pd.Series(not domains, files.index)
+    """Those domains' files, with the reals that their fakes are set against.
+
+    A method's made fakes are those of the chosen reals. If only methods are named, all reals count.
+    """
+    made = files["path"].map(is_synthetic)
+    chosen, methods = pd.Series(not domains, files.index), pd.Series(False, files.index)
     for name in domains:
         own = in_domain(files, name)
         if not own.any():
             known = suggest(name, sorted(files["domain"].unique()))
             raise RingpassError(f"domains: the data has no {name!r}; {known}")
-        chosen[against_reals(files, own).index] = True
-    return chosen
+        methods |= own & made
+        chosen[against_reals(files[~made], own[~made]).index] = True
+    if not chosen.any():
+        chosen = files["label"] == REAL
+    return chosen | (methods & files["path"].map(real_of).isin(files["path"][chosen]))
 
 
 def _check_split(rows: dict[str, pd.DataFrame], domains: list[str]) -> None:

@@ -30,18 +30,12 @@ images:
   stylegan2: {dataset: stylegan2, size: 256, fit: resize}
   faces: {dataset: progan-faces, size: 256, fit: resize}
 
-synthesis: # this and the features are for the robust detector alone
+synthesis: # for the robust detector alone
   mixed:
     data: progan
     method: upconv
     decoders: [transposed, nearest, bilinear, shuffle]
     share: 0.25
-
-spectra:
-  features:
-    data: mixed
-    representation: {name: features, backbone: vit_base_patch14_dinov2.lvd142m, side: 252}
-    augment: {flip: 0.5, jpeg: 1}
 
 train: # section 5.1. Spectra are computed on each batch, so no variant needs a cache of its own.
   backbone: resnet50.a1_in1k
@@ -164,7 +158,13 @@ experiments:
     representation: {name: bihpf, frequency_filter: lowpass, cutoff: 80}
 
   # Not in the paper
-  robust: {data: features, backbone: none, loss: {name: experts, max_crops: 14000}, calibrate: true}
+  robust: # it is fitted to a sample of the crops, so a cache of all their features would not pay
+    data: mixed
+    representation: {name: features, backbone: vit_base_patch14_dinov2.lvd142m, side: 252}
+    backbone: none
+    loss: {name: experts, max_crops: 14000}
+    augment: {flip: 0.5, jpeg: 0.5}
+    calibrate: true
 
 tests: # the face models on other categories, and under changes of colour
   wang-cross: {experiment: wang-faces, data: progan}

@@ -32,14 +32,8 @@ faces: # the paper gives the frames for Celeb-DF alone, and no margin
   c40: {dataset: ffpp-c40, size: 299, frames: 32, margin: 1.3}
   celeb: {dataset: celeb-df, size: 299, frames: 30, margin: 1.3}
 
-synthesis: # this and the features are for the robust detector alone
+synthesis: # for the robust detector alone
   mixed: {data: c23, method: self_blend}
-
-spectra:
-  features:
-    data: mixed
-    representation: {name: features, backbone: vit_base_patch14_dinov2.lvd142m, side: 294}
-    augment: {flip: 0.5, jpeg: 1}
 
 train: # section 4.1
   backbone: legacy_xception
@@ -89,7 +83,13 @@ experiments:
   margin-20: {data: c23, like: crl, loss: {name: ring, beta: 0.5, margin: 20}}
 
   # Not in the paper
-  robust: {data: features, backbone: none, loss: {name: experts, max_crops: 14000}, calibrate: true}
+  robust: # it is fitted to a sample of the crops, so a cache of all their features would not pay
+    data: mixed
+    representation: {name: features, backbone: vit_base_patch14_dinov2.lvd142m, side: 294}
+    backbone: none
+    loss: {name: experts, max_crops: 14000}
+    augment: {flip: 0.5, jpeg: 0.5}
+    calibrate: true
 
 tests:
   crl-celeb: {experiment: crl, data: celeb}
