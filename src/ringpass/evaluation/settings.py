@@ -8,20 +8,19 @@ from ringpass.common.settings import OneOrMore, Part, Settings, Several
 
 # Values of the scores' `change` column.
 ORIGINAL, COMPRESSED, MATCHED, UNMATCHED = "original", "compressed", "matched", "unmatched"
+_AMOUNTS: dict[str, list[float]] = {
+    "jpeg": [90, 70, 50, 30],
+    "resize": [0.75, 0.5, 0.25],
+    "blur": [0.5, 1, 2],
+    "noise": [2, 5, 10],
+    "h264": [23, 30, 37],
+}
 
 
 class EvaluationSettings(Settings):
     """What every evaluation measures beside its plain figures."""
 
-    robustness: dict[str, OneOrMore[float]] | None = Field(  # the amounts of each change
-        default={
-            "jpeg": [90, 70, 50, 30],
-            "resize": [0.75, 0.5, 0.25],
-            "blur": [0.5, 1, 2],
-            "noise": [2, 5, 10],
-            "h264": [23, 30, 37],
-        }
-    )
+    robustness: dict[str, OneOrMore[float]] | None = Field(default=_AMOUNTS)  # of each change
     robustness_crops: int = Field(default=200, ge=8)  # at most, for each point of a curve
     matched_files: int = Field(default=2000, ge=2)  # at most
 

@@ -14,20 +14,12 @@ from ringpass.evaluation.results import Tree
 from ringpass.evaluation.settings import MATCHED, UNMATCHED
 from ringpass.report.sheets import Sheet, Value
 from ringpass.report.tables import METRIC_NAMES
+from ringpass.scoring.metrics import FIGURES
 
 Results = Mapping[str, Tree]
 Place = tuple[str | int, ...]  # the keys that lead to one set of figures
 _SUBSETS = {"unseen": "without leaked files", "codec_matched": "pairs that share a codec"}
-_BESIDE_AUC = (
-    "balanced_accuracy",
-    "real_accuracy",
-    "fake_accuracy",
-    "eer",
-    "tpr_at_1pct_fpr",
-    "tpr_at_5pct_fpr",
-    "calibration_error",
-    "ap",
-)
+_BESIDE_AUC = [name for name in FIGURES if name not in ("auc", "accuracy")]
 _COMPARED = ("auc", "balanced_accuracy", "eer")
 _ALL_PAIRS_UP_TO = 4  # evaluations on one test set
 _FEW_GROUPS = 20

@@ -97,7 +97,7 @@ def _round_trips(reconstruct: Callable[[Pixels], Pixels]) -> Forger:
     return lambda crops, _: list(reconstruct(np.stack(crops.arrays)))
 
 
-def _blend(crops: Crops, content: str) -> list[Pixels]:
-    rng = np.random.default_rng(seed_from(content))
+def _blend(crops: Crops, seed: str) -> list[Pixels]:
+    rng = np.random.default_rng(seed_from(seed))
     pairs = zip(crops.arrays, crops.rows, strict=True)
     return [self_blend(crop, row["landmarks"], rng) for crop, row in pairs]

@@ -1,5 +1,6 @@
 """From model bundles to test scores, and from those to metrics and plots."""
 
+from math import ceil
 from pathlib import Path
 
 import pandas as pd
@@ -38,10 +39,8 @@ from ringpass.report.mistakes import worst_mistakes
 class Evaluation:
     def __init__(self, job: Job) -> None:
         self.job, study = job, job.study
-        self.test, self.extras = (
-            pick(TestSettings, job.settings),
-            pick(EvaluationSettings, job.settings),
-        )
+        self.test = pick(TestSettings, job.settings)
+        self.extras = pick(EvaluationSettings, job.settings)
         model, data, audit = job.stage.inputs
         self.bundles = find_bundles(study.output(model))
         self.cache = Cache(study.output(data))
@@ -122,7 +121,7 @@ class Evaluation:
         say("the audit found a shortcut, so the test files are also scored matched")
         cache = pack_crops(
             self.job.work / f"matched-{tester.card.provenance['fold']}",
-            on_disk.sort_values(["content", "path"]).head(-(-self.extras.matched_files // folds)),
+            on_disk.sort_values(["content", "path"]).head(ceil(self.extras.matched_files / folds)),
             self.job.study.source_folder(self.dataset),
             Part(name=crop.name, **crop.options | {"match": self.match}),
             self.job.recipe,
