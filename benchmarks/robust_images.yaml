@@ -1,21 +1,11 @@
 # Laid over the images profile: the robust detector without each of its parts, and its rivals.
 spectra:
   output: {data: pixels, representation: {name: features, pooling: output}}
-  clean: {data: mixed, representation: features}
 experiments:
   probe: {data: output, backbone: none, loss: {name: logistic, c: 0.01}}
   no-made-fakes: {data: features, like: robust, domains: stylegan2}
   only-made-fakes: {data: features, like: robust, domains: [transposed, nearest, bilinear, shuffle]}
   one-classifier: {data: features, like: robust, loss: {name: logistic, c: 0.01}}
-  no-copies: {data: clean, like: robust}
-  norms:
-    data: mixed
-    backbone: vit_small_patch14_dinov2.lvd142m
-    tune: norms
-    epochs: 1
-    steps_per_epoch: 30
-    learning_rate: 3e-3
-    augment: {flip: 0.5, jpeg: 0.5}
   fusion:
     data: mixed
     representation: [features, bihpf]
@@ -52,8 +42,6 @@ tables:
       Without made fakes: {of: no-made-fakes}
       With made fakes alone: {of: only-made-fakes}
       One classifier for both kinds: {of: one-classifier}
-      Without compressed copies: {of: no-copies}
-      LayerNorms tuned: {of: norms}
       Features fused with BiHPF, ring loss: {of: fusion}
       BiHPF on made fakes: {of: spectral}
       robust with that BiHPF: {of: with-spectral}

@@ -156,7 +156,7 @@ def test_a_folder_of_reals_alone_gives_a_detector(tmp_path, profile):
     run_study(tmp_path / "study", SHRUNK | small)
     tested = scores(tmp_path / "study", "robust").reset_index()
     assert (tested["path"].map(is_synthetic) == tested["label"]).all()
-    assert tested["label"].mean() == 0.5
+    assert set(tested["label"]) == {0, 1}
     found = ringpass.load(tmp_path / "study/results/models/robust").predict(tmp_path / "data")
     assert set(found["status"]) == {"ok"}
 

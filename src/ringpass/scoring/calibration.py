@@ -9,7 +9,9 @@ from scipy.special import expit
 from ringpass.models.settings import Calibration
 from ringpass.scoring.files import deciding_crops
 
-_SLOPES = (0.01, 100)  # per standard deviation of the logits; above 0, so that the order stays
+# The prior's deviation, for the logarithm of the slope per standard deviation of the logits. Without
+# it, one odd file among a few can flatten all scores. The slope stays above 0, and so the order.
+_SLOPE_DOUBT = 0.5
 
 
 def calibrated(scores: pd.DataFrame, calibration: Calibration) -> pd.DataFrame:
@@ -30,10 +32,11 @@ def fit_calibration(scores: pd.DataFrame) -> Calibration:
     centre, spread = logits.mean(), logits.std() or 1
 
     def log_loss(line: NDArray[np.float64]) -> float:
-        chances = expit(line[0] * (logits - centre) / spread + line[1])
+        chances = expit(np.exp(line[0]) * (logits - centre) / spread + line[1])
         p_fake = (np.bincount(file, chances) / sizes).clip(1e-15, 1 - 1e-15)
         losses = -targets * np.log(p_fake) - (1 - targets) * np.log1p(-p_fake)
-        return float((losses / in_class).sum())
+        return float(in_class.min() * (losses / in_class).sum() + (line[0] / _SLOPE_DOUBT) ** 2 / 2)
 
-    slope, intercept = minimize(log_loss, [1, 0], bounds=[_SLOPES, (None, None)]).x
-    return Calibration(slope=slope / spread, intercept=intercept - slope * centre / spread)
+    log_slope, intercept = minimize(log_loss, [0, 0], bounds=[(-5, 5), (None, None)]).x
+    slope = np.exp(log_slope) / spread
+    return Calibration(slope=slope, intercept=intercept - slope * centre)

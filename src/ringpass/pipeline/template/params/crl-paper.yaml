@@ -88,7 +88,6 @@ experiments:
     representation: {name: features, backbone: vit_base_patch14_dinov2.lvd142m, side: 294}
     backbone: none
     loss: {name: experts, max_crops: 14000}
-    augment: {flip: 0.5, jpeg: 0.5}
     calibrate: true
 
 tests:

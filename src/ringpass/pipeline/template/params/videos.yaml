@@ -13,13 +13,12 @@ faces:
   large: {dataset: source, frames: 8, size: 224, margin: 1.3}
 
 synthesis:
-  mixed: {data: large, method: self_blend}
+  mixed: {data: large, method: self_blend, copies: 3}
 
 spectra:
-  features: # of every layer of DINOv2, for each face and a compressed copy of it
+  features: # of every layer of DINOv2
     data: mixed
     representation: {name: features, backbone: vit_small_patch14_dinov2.lvd142m}
-    augment: {flip: 0.5, jpeg: 1}
 
 train: # what every experiment has unless it says otherwise
   backbone: resnet18.a1_in1k # the paper's is legacy_xception
