@@ -6,15 +6,6 @@ experiments:
   no-made-fakes: {data: features, like: robust, domains: stylegan2}
   only-made-fakes: {data: features, like: robust, domains: [transposed, nearest, bilinear, shuffle]}
   one-classifier: {data: features, like: robust, loss: {name: logistic, c: 0.01}}
-  fusion:
-    data: mixed
-    representation: [features, bihpf]
-    backbone: [none, resnet18.a1_in1k]
-    loss: ring
-    epochs: 1
-    steps_per_epoch: 30
-    learning_rate: 1e-3
-    augment: {flip: 0.5, jpeg: 0.5}
   spectral:
     data: mixed
     domains: [transposed, nearest, bilinear, shuffle]
@@ -42,6 +33,5 @@ tables:
       Without made fakes: {of: no-made-fakes}
       With made fakes alone: {of: only-made-fakes}
       One classifier for both kinds: {of: one-classifier}
-      Features fused with BiHPF, ring loss: {of: fusion}
       BiHPF on made fakes: {of: spectral}
       robust with that BiHPF: {of: with-spectral}

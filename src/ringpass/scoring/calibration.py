@@ -9,8 +9,8 @@ from scipy.special import expit
 from ringpass.models.settings import Calibration
 from ringpass.scoring.files import deciding_crops
 
-# The prior's deviation, for the logarithm of the slope per standard deviation of the logits. Without
-# it, one odd file among a few can flatten all scores. The slope stays above 0, and so the order.
+# The prior's deviation, for the logarithm of the slope per standard deviation of the logits.
+# Without it, one odd file among a few can flatten all scores.
 _SLOPE_DOUBT = 0.5
 
 
