@@ -15,6 +15,7 @@ version: 1
 datasets: {source: {path: ../data, layout: pairs}}
 images: {pixels: {dataset: source, size: 32}}
 train: {pretrained: false, epochs: 1}
+evaluation: {robustness: null}
 experiments:
   mine:
     data: pixels
@@ -43,6 +44,6 @@ def test_the_manuals_four_additions_run_as_written(tmp_path):
         [sys.executable, "-c", script], cwd=tmp_path / "study", env=environment, check=True
     )
     assert (
-        "residual,\nshallow, smoothed loss"
+        "residual through shallow, smoothed loss"
         in (tmp_path / "study/results/report/index.html").read_text()
     )

@@ -54,10 +54,9 @@ def tell_of_absent_data(study: Study) -> None:
 def check_parts(study: Study) -> None:
     """Check the names and options that only torch and timm know. Those that pass are
     remembered, since importing the two takes seconds."""
-    named = list(_named_parts(study.params))
     code = code_digest("ringpass.pipeline.parts")
-    notes = {study.notes / "checked" / hash_value(repr(part[1:]), code): part for part in named}
-    for passed, (where, kind, *arguments) in notes.items():
+    for where, kind, *arguments in _named_parts(study.params):
+        passed = study.notes / "checked" / hash_value(kind, repr(arguments), code)
         if not passed.exists():
             from ringpass.pipeline.parts import CHECKS
 
