@@ -76,9 +76,10 @@ def leaderboard(results: Results) -> Sheet:
         place = "test", whole_files(result), "all"
         counts = _at(result, place)
         rows.append(
-            [name, result["test_set"]["dataset"], counts["reals"], counts["fakes"]]
+            [name, result["test_set"]["dataset"]]
             + [figure(result, place, "auc"), *(check.get(name) for check in checks.values())]
             + [figure(result, place, metric) for metric in _BESIDE_AUC]
+            + [counts["reals"], counts["fakes"]]
         )
         if "undefined" in counts:
             remarks.append(f"Some figures of {name} are not defined: {counts['undefined']}.")
@@ -94,8 +95,8 @@ def leaderboard(results: Results) -> Sheet:
             f"With under {_FEW_GROUPS} test groups an interval is too narrow, and with under "
             f"{LEAST_GROUPS} of a class none is given. Such are {', '.join(few)}."
         )
-    heads = ["Experiment", "Tested on", "Reals", "Fakes", "AUC", *checks]
-    return Sheet("Leaderboard", heads + [METRIC_NAMES[m] for m in _BESIDE_AUC], rows, remarks)
+    heads = ["Experiment", "Tested on", "AUC", *checks, *(METRIC_NAMES[m] for m in _BESIDE_AUC)]
+    return Sheet("Leaderboard", [*heads, "Reals", "Fakes"], rows, remarks)
 
 
 def differences(results: Results, resamples: Mapping[str, pd.DataFrame]) -> Sheet:
