@@ -84,10 +84,9 @@ def read_layout(tree: Tree, name: str) -> tuple[str, list[Entry], dict[str, str]
     entries = [item for item in reading if isinstance(item, Entry)]
     if {*tree.media, *tree.elsewhere}.isdisjoint(entry.path for entry in entries):
         example = "".join(f"; left out, {reasons[path]}: {path}" for path in tree.media[:1])
-        hint = ". If all are real, the layout is `reals`, which `init --all-real` sets" * (
-            name == PLAIN
-        )
-        raise RingpassError(f"the layout {name} found no media in {layout.expects}{example}{hint}")
+        if name == PLAIN:
+            example += ". If all are real, the layout is `reals`, which `init --all-real` sets"
+        raise RingpassError(f"the layout {name} found no media in {layout.expects}{example}")
     return name, entries, reasons
 
 

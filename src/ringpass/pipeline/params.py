@@ -103,6 +103,10 @@ class Params(Settings):
         return {**self.images, **self.faces, **self.synthesis, **self.spectra}
 
     @property
+    def pixel_caches(self) -> list[str]:
+        return [*self.images, *self.faces, *self.synthesis]
+
+    @property
     def models(self) -> dict[str, Experiment | Ensemble]:
         return {**self.experiments, **self.ensembles}
 

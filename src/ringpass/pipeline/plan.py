@@ -71,10 +71,8 @@ def _named_parts(params: Params) -> Iterator[tuple[Any, ...]]:
         size = params.crop_of(name).size
         yield f"spectra.{name}.representation", "representation", spectra.representation, size
     for name in params.experiments:
-        experiment, size = (
-            params.experiment(name),
-            params.crop_of(params.experiments[name].data).size,
-        )
+        experiment = params.experiment(name)
+        size = params.crop_of(experiment.data).size
         yield params.origin(name, "loss"), "loss", experiment.loss
         for backbone in [given] if isinstance(given := experiment.backbone, str) else given:
             yield params.origin(name, "backbone"), "backbone", backbone

@@ -20,6 +20,10 @@ def _refer(key: str, name: str, choices: Collection[str], what: str) -> None:
         raise RingpassError(f"{key}: {name!r} is not {what}; {suggest(name, choices)}")
 
 
+def _refer_to_pixels(params: Params, key: str, name: str) -> None:
+    _refer(key, name, params.pixel_caches, "in images, faces or synthesis")
+
+
 def _names_differ(params: Params, *sections: str) -> dict[str, str]:
     """They share a folder. Gives the section of each name."""
     section_of: dict[str, str] = {}
@@ -41,9 +45,8 @@ def _caches(params: Params) -> None:
         if "self_blend" in synthesis.method:
             _refer(key, synthesis.data, params.faces, "in faces, which self_blend needs")
         _refer(key, synthesis.data, crops, "in images or faces")
-    pixels = [*crops, *params.synthesis]
     for name, spectra in params.spectra.items():
-        _refer(f"spectra.{name}.data", spectra.data, pixels, "in images, faces or synthesis")
+        _refer_to_pixels(params, f"spectra.{name}.data", spectra.data)
 
 
 def _experiments(params: Params) -> None:
@@ -69,10 +72,10 @@ def _experiments(params: Params) -> None:
 
 def _ensembles(params: Params) -> None:
     _names_differ(params, "experiments", "ensembles", "tests")
-    pixels, above = [n for n in params.caches if n not in params.spectra], list(params.experiments)
+    above = list(params.experiments)
     for name, ensemble in params.ensembles.items():
         key = f"ensembles.{name}"
-        _refer(f"{key}.data", ensemble.data, pixels, "in images, faces or synthesis")
+        _refer_to_pixels(params, f"{key}.data", ensemble.data)
         for member in ensemble.of:
             _refer(f"{key}.of", member, above, "an experiment, or an ensemble above this one")
             if params.crop_of(params.models[member].data) is not params.crop_of(ensemble.data):
@@ -83,11 +86,10 @@ def _ensembles(params: Params) -> None:
 
 
 def _tests(params: Params) -> None:
-    pixels = [name for name in params.caches if name not in params.spectra]
     for name, test in params.tests.items():
         key = f"tests.{name}"
         _refer(f"{key}.experiment", test.experiment, params.models, "in experiments or ensembles")
-        _refer(f"{key}.data", test.data, pixels, "in images, faces or synthesis")
+        _refer_to_pixels(params, f"{key}.data", test.data)
         own = params.crop_of(params.models[test.experiment].data)
         if own.size != params.crop_of(test.data).size:
             raise RingpassError(
@@ -106,9 +108,7 @@ def _tests(params: Params) -> None:
 def _folds(params: Params) -> None:
     for cache, synthesis in params.synthesis.items():
         for name in params.folded_readers(cache) if "upconv" in synthesis.method else ():
-            section = next(
-                s for s in ("experiments", "ensembles", "tests") if name in getattr(params, s)
-            )
+            section = _names_differ(params, "experiments", "ensembles", "tests")[name]
             key = "folds" if section == "experiments" else "data"
             raise RingpassError(
                 f"{section}.{name}.{key}: upconv is fitted to one training split; use `folds: 1`"

@@ -9,9 +9,8 @@ from ringpass.scoring.settings import Metric
 
 Floats = NDArray[np.float64]
 Metrics = dict[str, Any]
-FIGURES = tuple(
-    name for name in get_args(Metric) if name != "hard_ap"
-)  # that is for papers' tables
+# `hard_ap` is for the papers' tables alone.
+FIGURES = tuple(name for name in get_args(Metric) if name != "hard_ap")
 CALIBRATION_BINS = 10
 
 

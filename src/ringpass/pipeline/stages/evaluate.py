@@ -76,8 +76,9 @@ class Evaluation:
         result = summarize(scores, cards, files[files["status"] != OK])
         result["test_set"] |= {"dataset": self.dataset, "crop": self.cache.info.crop.model_dump()}
         if curves:
-            write_table(pd.concat(curves), out / "robustness.parquet")
-            result["robustness"] = robustness_curves(pd.concat(curves))
+            changed = pd.concat(curves)
+            write_table(changed, out / "robustness.parquet")
+            result["robustness"] = robustness_curves(changed)
             draw_robustness(result["robustness"], out)
         write_table(scores, out / "scores.parquet")
         write_table(resampled_figures(scores), out / "resamples.parquet")
