@@ -5,6 +5,7 @@ spectra:
 experiments:
   probe: {data: output, backbone: none, loss: {name: logistic, c: 0.01}}
   no-made-fakes: {data: features, like: robust, domains: default}
+  max: {data: features, like: robust, loss: experts}
   reals-alone: {data: features, like: robust, domains: self_blend}
 evaluation: {robustness: null}
 tables:
@@ -21,4 +22,5 @@ tables:
       Ring loss: {of: crl}
       Probe on the last layer: {of: probe}
       Without made fakes: {of: no-made-fakes}
+      The more suspicious expert, not the mean: {of: max}
       Trained on the real clips alone: {of: reals-alone}

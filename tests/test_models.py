@@ -65,10 +65,10 @@ def test_a_cached_representation_gives_the_embeddings_of_its_pixels(representati
 
 @pytest.mark.parametrize(("standardize", "axes"), [("channel", (0, 2, 3)), ("position", 0)])
 def test_the_first_layer_standardises_by_the_data_that_it_was_fitted_to(standardize, axes):
-    branch = detector(representation="haar", standardize=standardize).branches[0]
+    model = detector(representation="haar", standardize=standardize)
     batches = [pixels(), pixels() // 2]
-    branch.fit_statistics(batches)
-    deviation, mean = torch.std_mean(branch.inputs(torch.cat(batches)), axes, correction=0)
+    model.fit_statistics(batches)
+    deviation, mean = torch.std_mean(model.inputs(torch.cat(batches))[0], axes, correction=0)
     assert mean.abs().max() < 1e-3
     assert (deviation - 1).abs().max() < 1e-3
 

@@ -13,6 +13,7 @@ from scipy.special import expit, logit
 
 import ringpass
 from ringpass.datasets.labels import is_synthetic
+from ringpass.media.pixels import jpeg
 from ringpass.models.classical import Experts
 from ringpass.models.detector import Detector
 from ringpass.models.settings import DetectorSettings
@@ -22,7 +23,7 @@ from ringpass.pipeline.plan import check_parts
 from ringpass.pipeline.stages.train import _in_domains
 from ringpass.pipeline.study import Study
 from ringpass.spectra.caching import pack_spectra
-from ringpass.spectra.representations import Features
+from ringpass.spectra.representations import Features, Peaks
 from ringpass.spectra.settings import SpectraSettings
 from ringpass.synthesis import fakes
 from ringpass.synthesis.settings import SynthesisSettings
@@ -32,7 +33,7 @@ from ringpass.training.settings import TrainSettings
 
 SHRUNK = {
     "train": {"backbone": "test_resnet", "pretrained": False, "epochs": 1, "steps_per_epoch": 1},
-    "spectra": {"features": {"representation": TINY_FEATURES}},
+    "spectra": {"features": {"representation": [TINY_FEATURES, "peaks"]}},
     "evaluation": {"robustness": {}},
 }
 PARAMS = """\
@@ -216,6 +217,44 @@ def test_each_expert_is_blind_to_the_noise_that_another_kind_needs():
         return (fake[:, None] > real).float().mean()
 
     assert gap(kinds) > 0.99 > 0.9 > gap(None)
+
+
+def test_a_weak_branch_gets_its_own_expert_and_a_useless_one_none():
+    rng, labels = np.random.default_rng(0), np.arange(400) % 2
+    features = rng.normal(size=(400, 3)) + labels[:, None] * [20, 3, 0]
+    (head := Experts(3, c=1)).fit(features, labels, widths=[1, 1, 1])
+    assert (head.weights != 0).tolist() == [[True, False, False], [False, True, False]]
+    real, fake = head.decide(torch.tensor([[0, 0, 0], [0, 6, 0]]).double())
+    assert real < 0 < 1 < fake
+
+
+def grainy(seed):
+    noise = np.random.default_rng(seed).normal(0, 4, (128, 128, 3))
+    return (texture(seed, size=128) + noise).round().astype("u1")
+
+
+@pytest.mark.parametrize(("period", "column"), [(2, 0), (4, 1), (8, 2)])
+def test_a_faint_pattern_raises_the_peak_of_its_own_period_alone(period, column):
+    wave = 2 * np.cos(2 * np.pi * np.indices((128, 128, 1)).sum(0) / period)
+    images = torch.tensor(np.stack([grainy(n) + wave for n in range(8)])).round().byte()
+    found = Peaks(128).encode(images).flatten(1).float().mean(0).numpy()
+    assert found[column] > 1.5
+    assert abs(np.delete(found, column)).max() < 0.5
+
+
+@pytest.mark.parametrize("turns", [0, 1])
+def test_jpeg_leaves_no_peak_and_nor_does_a_flat_image(turns):
+    images = [np.rot90(jpeg(grainy(n), 90), turns) for n in range(8)]
+    assert Peaks(128).encode(torch.tensor(np.stack(images))).float().mean(0).max() < 0.6
+    assert Peaks(128).example().max() < 0.1
+
+
+def test_a_cache_of_two_representations_feeds_each_branch_its_own(textures, tmp_path):
+    both = {"representation": ["haar", "peaks"]}
+    cache = pack_spectra(tmp_path / "both", textures, SpectraSettings(**both), "", 1)
+    model = Detector(DetectorSettings(**both, backbone=["test_resnet", "none"]), 32, False).eval()
+    cached, fresh = (model(torch.from_numpy(c.read(c.rows))) for c in (cache, textures))
+    torch.testing.assert_close(cached, fresh)
 
 
 def test_tuning_the_norms_of_one_fused_branch_moves_nothing_else_in_it(textures, tmp_path):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ringpass.common.errors import RingpassError, require_format
 from ringpass.common.files import read_json
-from ringpass.common.settings import Part, Settings
+from ringpass.common.settings import Part, Settings, Several
 from ringpass.datasets.crops import OK, Crops
 from ringpass.datasets.labels import SPLITS
 from ringpass.datasets.tables import read_table
@@ -25,7 +25,7 @@ class CacheInfo(Settings):
     dtype: Literal["uint8", "float16"]
     shape: tuple[int, ...]  # of one array
     crop: Part  # `images` or `faces` with its settings: what a model must repeat on new files
-    representation: Part | None = None  # set in a spectra cache
+    representation: Several[Part] | None = None  # set in a spectra cache
 
 
 class Cache:

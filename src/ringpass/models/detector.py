@@ -15,7 +15,7 @@ from ringpass.models.compression_map import CompressionMap
 from ringpass.models.head import Head
 from ringpass.models.losses import LOSSES
 from ringpass.models.settings import DetectorSettings
-from ringpass.spectra.representations import REPRESENTATIONS
+from ringpass.spectra.representations import REPRESENTATIONS, split_stored
 
 
 class Branch(nn.Module):
@@ -27,7 +27,9 @@ class Branch(nn.Module):
     ) -> None:
         super().__init__()
         self.representation = REPRESENTATIONS.build(settings.representation[number], size)
-        _, channels, height, width = self.representation.decode(self.representation.example()).shape
+        example = self.representation.example()
+        self.stored_shape = example.shape[1:]
+        _, channels, height, width = self.representation.decode(example).shape
         shape = (
             (channels, height, width) if settings.standardize == "position" else (channels, 1, 1)
         )
@@ -54,14 +56,14 @@ class Branch(nn.Module):
         standardized = (self.represent(batch) - self.mean) / self.deviation
         return standardized.contiguous(memory_format=torch.channels_last)
 
-    def fit_statistics(self, batches: Iterable[Tensor]) -> None:
-        count, sums = 0, torch.zeros(2, *self.mean.shape, dtype=torch.float64)
-        for batch in batches:
-            values = self.represent(batch)
-            powers = torch.stack([values.sum(0), values.square().sum(0)]).cpu().double()
-            sums += powers.sum_to_size(sums.shape)
-            count += values.numel() // self.mean.numel()
-        mean, mean_square = sums / count
+    def moments(self, batch: Tensor) -> Tensor:
+        """Of the values that share a mean: their number, their sum and the sum of their squares."""
+        values = self.represent(batch)
+        sums = [torch.full_like(values[0], len(values)), values.sum(0), values.square().sum(0)]
+        return torch.stack(sums).cpu().double().sum_to_size(3, *self.mean.shape)
+
+    def standardize_by(self, moments: Tensor) -> None:
+        mean, mean_square = moments[1:] / moments[0]
         deviation = (mean_square - mean**2).clamp(min=0).sqrt()
         self.mean.copy_(mean)
         # What never varies, such as the frequencies that a filter removes, stays 0.
@@ -105,12 +107,13 @@ class Detector(Scorer):
         self.branches = [Branch(number, settings, size, pretrained) for number in numbers]
         for number, branch in enumerate(self.branches):
             self.add_module(f"branch{number}", branch)
-        backbone = self.branches[0].backbone
-        self.dim = getattr(backbone, "head_hidden_size", backbone.num_features)
+        backbones = [branch.backbone for branch in self.branches]
+        self.widths = [getattr(own, "head_hidden_size", own.num_features) for own in backbones]
+        self.dim = sum(self.widths)
         self.fusion = None
-        if len(self.branches) > 1:
+        if len(self.branches) > 1 and not _is_fitted(settings):
             self.dim = settings.embedding_dim
-            width = sum(branch.backbone.num_features for branch in self.branches)
+            width = sum(backbone.num_features for backbone in backbones)
             pointwise = nn.Conv2d(width, self.dim, 1, bias=False)
             self.fusion = nn.Sequential(pointwise, nn.BatchNorm2d(self.dim), nn.ReLU())
         self.head = LOSSES.build(settings.loss, self.dim)
@@ -121,12 +124,27 @@ class Detector(Scorer):
         return self.embed(self.inputs(batch))
 
     def inputs(self, batch: Tensor) -> list[Tensor]:
-        return [branch.inputs(batch) for branch in self.branches]
+        return [branch.inputs(own) for branch, own in self._deal(batch)]
+
+    def fit_statistics(self, batches: Iterable[Tensor]) -> None:
+        totals = [torch.zeros((), dtype=torch.float64) for _ in self.branches]
+        for batch in batches:
+            for number, (branch, own) in enumerate(self._deal(batch)):
+                totals[number] = totals[number] + branch.moments(own)
+        for branch, total in zip(self.branches, totals, strict=True):
+            branch.standardize_by(total)
+
+    def _deal(self, batch: Tensor) -> Iterable[tuple[Branch, Tensor]]:
+        """Each branch gets the pixels, or its own part of a spectra cache's rows."""
+        if batch.dtype != torch.float16:
+            return [(branch, batch) for branch in self.branches]
+        shapes = [branch.stored_shape for branch in self.branches]
+        return zip(self.branches, split_stored(batch, shapes), strict=True)
 
     def embed(self, inputs: list[Tensor]) -> Tensor:
         """The learned part alone, which has no complex numbers and so can be compiled."""
         if self.fusion is None:
-            return self.branches[0].backbone(inputs[0])
+            return torch.cat([b.backbone(x) for b, x in zip(self.branches, inputs, strict=True)], 1)
         maps = [feature_map(b.backbone, x) for b, x in zip(self.branches, inputs, strict=True)]
         # The wavelet branch's map is half the size; repeating its cells loses nothing of the other.
         size = [max(features.shape[axis] for features in maps) for axis in (2, 3)]
@@ -157,14 +175,16 @@ def resolve_detector(settings: DetectorSettings) -> DetectorSettings:
 
 
 def check_combination(settings: DetectorSettings, where: str) -> None:
-    """A fusion or a compression map would keep its random start under a head that is fitted."""
     try:
         settings.per_branch("backbone"), settings.per_branch("tune")
     except RingpassError as error:
         raise RingpassError(f"{where}.{error}") from None
-    fitted = isinstance(LOSSES.build(settings.loss, 1), FittedHead)
-    if fitted and (len(settings.representation) > 1 or settings.compression_map):
+    if _is_fitted(settings) and settings.compression_map:
         raise RingpassError(
-            f"{where}.loss: {settings.loss.name} trains no network, so it takes one representation "
-            "and no compression_map"
+            f"{where}.loss: {settings.loss.name} trains no network, so it takes no compression_map"
         )
+
+
+def _is_fitted(settings: DetectorSettings) -> bool:
+    head = LOSSES.factories.get(settings.loss.name)
+    return isinstance(head, type) and issubclass(head, FittedHead)

@@ -4,21 +4,19 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ringpass.models.classical import vote
 from ringpass.models.detector import Detector, Scorer, resolve_detector
 from ringpass.models.head import Head
-from ringpass.models.settings import DetectorSettings, EnsembleSettings
+from ringpass.models.settings import Combine, DetectorSettings, EnsembleSettings
 
 
 class Vote(Head):
-    """`max` suits members that know different fakes, and `mean` those that know the same."""
-
-    def __init__(self, combine: str) -> None:
+    def __init__(self, combine: Combine) -> None:
         super().__init__()
         self.combine = combine
 
     def logits(self, embeddings: Tensor) -> Tensor:
-        vote = embeddings.amax(1) if self.combine == "max" else embeddings.mean(1)
-        return functional.pad(vote[:, None], (1, 0))
+        return functional.pad(vote(embeddings, self.combine)[:, None], (1, 0))
 
 
 class Ensemble(Scorer):

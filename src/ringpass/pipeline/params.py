@@ -125,7 +125,7 @@ class Params(Settings):
         for own in reversed(self.lineage(name).values()):
             values |= {key: getattr(own, key) for key in own.model_fields_set - {"like"}}
         if values["data"] in self.spectra:
-            values["representation"] = [self.spectra[values["data"]].representation]
+            values["representation"] = self.spectra[values["data"]].representation
         return Experiment(**values)
 
     def folds(self, model: str) -> int:

@@ -69,7 +69,8 @@ def _named_parts(params: Params) -> Iterator[tuple[Any, ...]]:
     """Each part's key, its kind, and the arguments of that kind's check."""
     for name, spectra in params.spectra.items():
         size = params.crop_of(name).size
-        yield f"spectra.{name}.representation", "representation", spectra.representation, size
+        for part in spectra.representation:
+            yield f"spectra.{name}.representation", "representation", part, size
     for name in params.experiments:
         experiment = params.experiment(name)
         size = params.crop_of(experiment.data).size

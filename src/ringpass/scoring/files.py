@@ -3,6 +3,7 @@
 import pandas as pd
 
 LEAST_TRACK_SHARE = 0.1  # of the crops of the file's longest track
+BRIEF_TRACK = 4  # crops; beside a longer one, a single crop is a glimpse whatever its share
 
 
 def track_scores(scores: pd.DataFrame) -> pd.DataFrame:
@@ -11,7 +12,8 @@ def track_scores(scores: pd.DataFrame) -> pd.DataFrame:
     a frame or two is too noisy to outvote a whole clip."""
     how = {"p_fake": ("p_fake", "mean"), "crops": ("p_fake", "size")}
     tracks = scores.groupby(["path", "track"], sort=False).agg(**how).reset_index()
-    counts = tracks["crops"] >= LEAST_TRACK_SHARE * tracks.groupby("path")["crops"].transform("max")
+    crops, longest = tracks["crops"], tracks.groupby("path")["crops"].transform("max")
+    counts = (crops >= LEAST_TRACK_SHARE * longest) & ((crops > 1) | (longest <= BRIEF_TRACK))
     highest = tracks[counts].groupby("path")["p_fake"].idxmax()
     return tracks.assign(counts=counts, decides=tracks.index.isin(highest))
 

@@ -1,4 +1,4 @@
-"""From a cache of crops to a cache of one representation of them, in float16."""
+"""From a cache of crops to a cache of their representations, in float16."""
 
 from dataclasses import replace
 from itertools import islice
@@ -13,7 +13,7 @@ from ringpass.datasets.crops import Crops
 from ringpass.datasets.labels import real_of
 from ringpass.datasets.packing import pack
 from ringpass.media.augment import augment
-from ringpass.spectra.representations import REPRESENTATIONS
+from ringpass.spectra.representations import REPRESENTATIONS, join_stored
 from ringpass.spectra.settings import SpectraSettings
 
 _CROPS_AT_ONCE = 64
@@ -27,18 +27,18 @@ def pack_spectra(
     threads: int,
     previous: Path | None = None,
 ) -> Cache:
-    representation = REPRESENTATIONS.build(
-        settings.representation, source.info.crop.options["size"]
-    )
+    size = source.info.crop.options["size"]
+    representations = [REPRESENTATIONS.build(part, size) for part in settings.representation]
     info = CacheInfo(
         recipe=hash_value(recipe, source.info.recipe),
         dtype="float16",
-        shape=representation.example().shape[1:],
+        shape=join_stored([own.example() for own in representations]).shape[1:],
         crop=source.info.crop,
-        representation=REPRESENTATIONS.resolve(settings.representation),
+        representation=[REPRESENTATIONS.resolve(part) for part in settings.representation],
     )
-    representation.load_pretrained()
-    representation.use(torch.accelerator.current_accelerator(check_available=True))
+    for own in representations:
+        own.load_pretrained()
+        own.use(torch.accelerator.current_accelerator(check_available=True))
     content_of = source.files.set_index("path")["content"].to_dict()
     seeds = {content: content_of[real_of(path)] for path, content in content_of.items()}
 
@@ -47,7 +47,8 @@ def pack_spectra(
         if not (arrays := [array for crops in files for array in crops.arrays]):
             return files
         batches = torch.from_numpy(np.stack(arrays)).split(_CROPS_AT_ONCE)
-        encoded = (row for batch in batches for row in representation.encode(batch).cpu().numpy())
+        stored = (join_stored([own.encode(batch) for own in representations]) for batch in batches)
+        encoded = (row for batch in stored for row in batch.numpy())
         return [replace(crops, arrays=list(islice(encoded, len(crops.arrays)))) for crops in files]
 
     with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):  # as in scoring

@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from ringpass.common.errors import RingpassError
 
-Pooling = Literal["output", "layers"]
+Pooling = Literal["output", "layers", "middle"]
 
 
 class FrozenNetwork(nn.Module):
@@ -25,7 +25,7 @@ class FrozenNetwork(nn.Module):
         with torch.random.fork_rng(devices=[]):  # so that even random weights suit their cache
             torch.default_generator.manual_seed(0)
             self.network = create_timm_model(backbone, 3, side, pretrained)
-        if pooling == "layers" and not hasattr(self.network, "forward_intermediates"):
+        if pooling != "output" and not hasattr(self.network, "forward_intermediates"):
             raise RingpassError(f"{backbone} does not show its layers: use `pooling: output`")
         for name, key in (("mean", "mean"), ("deviation", "std")):
             self.register_buffer(
@@ -41,21 +41,18 @@ class FrozenNetwork(nn.Module):
         if self.pooling == "output":
             return self.network(images)
         maps = self.network.forward_intermediates(images, norm=True, intermediates_only=True)
-        return torch.cat([part for layer in maps for part in _statistics(layer)], 1)
+        # Early layers see texture and late ones content.
+        areas = [area for layer in maps for area in self._areas(layer)]
+        return torch.cat([v for a in areas for v in torch.std_mean(a, (2, 3), correction=0)], 1)
+
+    def _areas(self, layer: Tensor) -> list[Tensor]:
+        """In a face crop, the middle is the face, and the rest is no evidence about it."""
+        side = layer.shape[-1]
+        middle = layer[..., side // 4 : side - side // 4, side // 4 : side - side // 4]
+        return [middle] if self.pooling == "middle" else [layer, middle]
 
     def _fit(self, images: Tensor) -> Tensor:
         """A larger crop is cut, not shrunk, which would wipe out the finest traces."""
         if (start := (images.shape[-1] - self.side) // 2) < 0:
             return functional.interpolate(images, self.side, mode="bicubic")
         return images[..., start : start + self.side, start : start + self.side]
-
-
-def _statistics(layer: Tensor) -> list[Tensor]:
-    """Each channel's mean and deviation, over the whole map and over its middle.
-
-    Early layers see texture and late ones content. A swapped face lies in the middle, and differs
-    from what surrounds it.
-    """
-    side = layer.shape[-1]
-    middle = layer[..., side // 4 : side - side // 4, side // 4 : side - side // 4]
-    return [part for area in (layer, middle) for part in torch.std_mean(area, (2, 3), correction=0)]

@@ -15,6 +15,7 @@ from ringpass.spectra.azimuthal import azimuthal_mean
 from ringpass.spectra.chunks import cache_sized
 from ringpass.spectra.dct import dct2
 from ringpass.spectra.features import FrozenNetwork, Pooling
+from ringpass.spectra.peaks import lattice_peaks
 from ringpass.spectra.wavelets import haar
 
 Color = Literal["gray", "ycbcr", "rgb"]
@@ -69,6 +70,16 @@ class Representation(ABC):
 
 
 REPRESENTATIONS: Registry[Representation] = Registry("representation")
+
+
+def join_stored(parts: list[Tensor]) -> Tensor:
+    """What a cache holds of a batch. Several representations lie end to end in one row."""
+    return torch.cat([part.cpu().flatten(1) for part in parts], 1) if parts[1:] else parts[0].cpu()
+
+
+def split_stored(batch: Tensor, shapes: list[torch.Size]) -> list[Tensor]:
+    parts = batch.flatten(1).split([shape.numel() for shape in shapes], 1)
+    return [part.unflatten(1, shape) for part, shape in zip(parts, shapes, strict=True)]
 
 
 @REPRESENTATIONS.register("rgb")
@@ -174,6 +185,12 @@ class Azimuthal(Representation):
         whole, profile = azimuthal_mean(torch.stack([logs, logs * passed]))
         # In a nearly flat image the first ring's mean logarithm can pass through 0.
         return (profile / whole[..., :1]).nan_to_num().clamp(-1000, 1000)[:, :, None]
+
+
+@REPRESENTATIONS.register("peaks")
+class Peaks(Representation):
+    def transform(self, images: Tensor) -> Tensor:
+        return lattice_peaks(255 * color_planes(images, "ycbcr"))[..., None, None]
 
 
 @REPRESENTATIONS.register("features")

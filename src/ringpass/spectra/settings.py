@@ -2,11 +2,11 @@
 
 from pydantic import PositiveInt
 
-from ringpass.common.settings import Part, Settings
+from ringpass.common.settings import OneOrMore, Part, Settings
 from ringpass.media.settings import AugmentSettings
 
 
 class SpectraSettings(Settings):
-    representation: Part
+    representation: OneOrMore[Part]
     augment: AugmentSettings | None = None  # adds changed copies of each crop, to train on
     copies: PositiveInt = 1

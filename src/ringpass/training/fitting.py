@@ -40,7 +40,8 @@ def fit_head(
     if settings.augment != AugmentSettings():
         batches = in_batches(_augmented(cache, shuffled, settings))
     embeddings, labels = embed_all(detector, batches), shuffled["label"].to_numpy(int)
-    head.fit(embeddings, labels, shuffled["path"].map(method_of).to_numpy(str))
+    kinds = shuffled["path"].map(method_of).to_numpy(str)
+    head.fit(embeddings, labels, kinds, detector.widths)
     logits = [head.logits(batch) for batch in torch.from_numpy(embeddings).split(8 * BATCH_SIZE)]
     return torch.nn.functional.cross_entropy(torch.cat(logits), torch.tensor(labels))
 

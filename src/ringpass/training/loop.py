@@ -62,7 +62,8 @@ def train(
         branch.representation.load_pretrained()
     detector.place(device)
     if not resuming and architecture.standardize != "none":
-        _fit_statistics(detector, cache, train_rows)
+        sample = train_rows.sample(min(len(train_rows), STATISTICS_ROWS), random_state=0)
+        detector.fit_statistics(read_batches(cache, sample, device))
     hardware: dict[str, str | int] = {
         "device": device.type,
         "precision": "float32",
@@ -124,12 +125,6 @@ def _descend(
         if epoch_ended:
             on_epoch(state.history)
     say(f"the steps took {in_steps:.1f} s")
-
-
-def _fit_statistics(detector: Detector, cache: Cache, rows: pd.DataFrame) -> None:
-    sample = rows.sample(min(len(rows), STATISTICS_ROWS), random_state=0)
-    for branch in detector.branches:
-        branch.fit_statistics(read_batches(cache, sample, detector.device))
 
 
 def _end_epoch(

@@ -160,7 +160,7 @@ experiments:
   # Not in the paper
   robust: # it is fitted to a sample of the crops, so a cache of all their features would not pay
     data: mixed
-    representation: {name: features, backbone: vit_base_patch14_dinov2.lvd142m, side: 252}
+    representation: [{name: features, backbone: vit_base_patch14_dinov2.lvd142m, side: 252}, peaks]
     backbone: none
     loss: {name: experts, max_crops: 14000}
     augment: {flip: 0.5, jpeg: 0.5}

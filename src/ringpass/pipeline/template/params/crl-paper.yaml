@@ -85,9 +85,10 @@ experiments:
   # Not in the paper
   robust: # it is fitted to a sample of the crops, so a cache of all their features would not pay
     data: mixed
-    representation: {name: features, backbone: vit_base_patch14_dinov2.lvd142m, side: 294}
+    representation:
+      {name: features, backbone: vit_base_patch14_dinov2.lvd142m, side: 294, pooling: middle}
     backbone: none
-    loss: {name: experts, max_crops: 14000}
+    loss: {name: experts, combine: mean}
     calibrate: true
 
 tests:

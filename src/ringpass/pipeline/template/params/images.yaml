@@ -17,9 +17,9 @@ synthesis: # one fake of each real
     share: 0.25
 
 spectra:
-  features: # of every layer of DINOv2, for each image and a compressed copy of it
+  features: # of each image, and of a compressed copy of it
     data: mixed
-    representation: {name: features, backbone: vit_small_patch14_dinov2.lvd142m}
+    representation: [{name: features, backbone: vit_small_patch14_dinov2.lvd142m}, peaks]
     augment: {flip: 0.5, jpeg: 1}
   filtered:
     data: pixels # or, with no fakes in the data, mixed

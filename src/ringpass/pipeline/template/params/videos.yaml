@@ -18,7 +18,7 @@ synthesis:
 spectra:
   features: # of every layer of DINOv2
     data: mixed
-    representation: {name: features, backbone: vit_small_patch14_dinov2.lvd142m}
+    representation: {name: features, backbone: vit_small_patch14_dinov2.lvd142m, pooling: middle}
 
 train: # what every experiment has unless it says otherwise
   backbone: resnet18.a1_in1k # the paper's is legacy_xception
@@ -33,4 +33,4 @@ experiments:
     loss: {name: ring, beta: 0.5, margin: 10}
     learning_rate: 1e-3
     augment: {flip: 0.5, zoom: 1, color: 1, jpeg: 0.3}
-  robust: {data: features, backbone: none, loss: experts}
+  robust: {data: features, backbone: none, loss: {name: experts, combine: mean}}
