@@ -1,7 +1,7 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: run test lint constraints
+.PHONY: run test test-slow lint constraints
 
 run: .venv/installed
 	.venv/bin/snakemake --cores all --quiet
@@ -12,6 +12,9 @@ run: .venv/installed
 
 test: .venv/installed
 	.venv/bin/pytest -q --numprocesses auto --maxprocesses 8 --dist worksteal
+
+test-slow: .venv/installed
+	.venv/bin/pytest -q -rs -m slow
 
 lint: .venv/installed
 	.venv/bin/ruff check

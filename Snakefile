@@ -10,3 +10,11 @@ rule all:
 
 
 include: "workflow/rules/stages.smk"
+
+
+onstart:
+    schedule.start()
+
+
+onsuccess:
+    schedule.finish()

@@ -20,9 +20,23 @@ def test_workers_write_the_bytes_that_one_process_does(tmp_path):
     }
 
 
-def test_a_worker_that_dies_is_an_error_not_a_hang():
-    with pytest.raises(RingpassError, match="worker process was killed"):
-        list(forked_map(lambda _: os.kill(os.getpid(), signal.SIGKILL), [1, 2], 2))
+def test_a_file_that_kills_its_worker_is_named():
+    def work(number):
+        return os.kill(os.getpid(), signal.SIGKILL) if number == 21 else number
+
+    with pytest.raises(RingpassError, match=r"a worker died on clip 21, also when"):
+        list(forked_map(work, list(range(40)), 2, 4, "clip {}".format))
+
+
+def test_a_worker_that_dies_once_costs_no_result(tmp_path):
+    def work(number):
+        if number == 21 and not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return -number
+
+    assert list(forked_map(work, list(range(60)), 2, 4)) == [-n for n in range(60)]
+    assert (tmp_path / "died").exists()
 
 
 def test_no_worker_outlives_a_killed_parent():

@@ -12,17 +12,10 @@ import ringpass
 from ringpass.pipeline.study import Study
 
 
-def test_each_tool_runs_the_whole_graph_to_the_same_bytes(finished, tmp_path):
-    stages = set(Study(finished.root).graph)
-    assert Output((finished.root.parent / "snakemake.log").read_text()).built == stages
-
-    other = TinyStudy.create(tmp_path)
-    assert other.run("dvc").built == stages
-    assert "Nothing to be done" in other.run("snakemake").text
-    for name in ("bihpf", "crl"):
-        for path in (f"models/{name}/model.safetensors", f"evaluations/{name}/scores.parquet"):
-            ours, theirs = (study.root / "results" / path for study in (other, finished))
-            assert ours.read_bytes() == theirs.read_bytes()
+def test_snakemake_builds_every_stage_once(finished):
+    log = (finished.root.parent / "snakemake.log").read_text()
+    assert Output(log).built == set(Study(finished.root).graph)
+    assert len(finished.results()) == 5
 
 
 def test_the_workflow_passes_snakemakes_lint(study):

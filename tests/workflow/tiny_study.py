@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 from dataclasses import dataclass
 
@@ -73,11 +74,12 @@ class TinyStudy:
             stderr=subprocess.STDOUT,
             text=True,
             start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # as at a terminal
         )
 
-    def call(self, *command, fails=False):
+    def call(self, *command, fails=False, wait=600):
         process = self.start(*command)
-        text = process.communicate(timeout=600)[0]
+        text = process.communicate(timeout=wait)[0]
         assert bool(process.returncode) == fails, text
         return Output(text)
 
@@ -96,8 +98,15 @@ class TinyStudy:
     def json(self, path):
         return json.loads((self.root / "results" / path).read_text())
 
+    def results(self):
+        """The bytes that must not depend on how a run went."""
+        paths = [*self.root.glob("results/models/**/model.safetensors")]
+        paths += self.root.glob("results/evaluations/*/scores.parquet")
+        return {str(path.relative_to(self.root)): path.read_bytes() for path in paths}
+
     def mlflow(self):
-        return MlflowClient(f"sqlite:///{self.root / 'mlflow.db'}")
+        store = f"sqlite:///{self.root / 'mlflow.db'}"
+        return MlflowClient(self.environment.get("MLFLOW_TRACKING_URI", store))
 
     def runs(self, experiment):
         """Oldest first."""

@@ -2,6 +2,20 @@
 # Its output is a marker, which stands for the stage's folder under results/ being up to date.
 
 
+# How many jobs share the shards of each cache. On one machine, one job uses all cores.
+scattergather:
+    parts=1,
+
+
+PARTS = scatter.parts("{scatteritem}")
+
+
+# A cluster's nodes often cannot reach the network.
+localrules:
+    download,
+    report,
+
+
 rule download:
     input:
         schedule.inputs("download"),
@@ -15,7 +29,19 @@ rule download:
     conda:
         "../envs/tools.yaml"
     shell:
-        "{params.command:q} --threads {threads} 2>&1 | tee {log:q}"
+        # The shell and tee outlast a signal, so that the stage can save its checkpoint.
+        "trap : INT TERM; {params.command:q} --threads {threads} 2>&1"
+        " | (trap '' INT TERM; tee {log:q})"
+
+
+use rule download as shards with:
+    input:
+        schedule.inputs(),
+    output:
+        temp(touch(schedule.part_marker("{stage}", "{part}"))),
+    log:
+        "results/logs/{stage}.{part}.log",
+    threads: workflow.cores
 
 
 use rule download as index with:
@@ -40,7 +66,7 @@ use rule download as audit with:
 
 use rule download as images with:
     input:
-        schedule.inputs("images"),
+        schedule.inputs("images", PARTS),
     output:
         touch(schedule.marker("images@{name}")),
     log:
@@ -50,7 +76,7 @@ use rule download as images with:
 
 use rule download as faces with:
     input:
-        schedule.inputs("faces"),
+        schedule.inputs("faces", PARTS),
     output:
         touch(schedule.marker("faces@{name}")),
     log:
@@ -65,12 +91,14 @@ use rule download as synthesize with:
         touch(schedule.marker("synthesize@{name}")),
     log:
         "results/logs/synthesize@{name}.log",
-    threads: workflow.cores
+    threads: schedule.threads("synthesize")
+    resources:
+        gpu=schedule.gpus("synthesize"),
 
 
 use rule download as spectra with:
     input:
-        schedule.inputs("spectra"),
+        schedule.inputs("spectra", PARTS),
     output:
         touch(schedule.marker("spectra@{name}")),
     log:
@@ -85,7 +113,9 @@ use rule download as train with:
         touch(schedule.marker("train@{name}")),
     log:
         "results/logs/train@{name}.log",
-    threads: workflow.cores
+    threads: schedule.threads("train")
+    resources:
+        gpu=schedule.gpus("train"),
 
 
 use rule download as evaluate with:
@@ -95,7 +125,9 @@ use rule download as evaluate with:
         touch(schedule.marker("evaluate@{name}")),
     log:
         "results/logs/evaluate@{name}.log",
-    threads: workflow.cores
+    threads: schedule.threads("evaluate")
+    resources:
+        gpu=schedule.gpus("evaluate"),
 
 
 use rule download as ensemble with:
@@ -105,7 +137,9 @@ use rule download as ensemble with:
         touch(schedule.marker("ensemble@{name}")),
     log:
         "results/logs/ensemble@{name}.log",
-    threads: workflow.cores
+    threads: schedule.threads("ensemble")
+    resources:
+        gpu=schedule.gpus("ensemble"),
 
 
 use rule download as judge with:
@@ -115,7 +149,9 @@ use rule download as judge with:
         touch(schedule.marker("judge@{name}")),
     log:
         "results/logs/judge@{name}.log",
-    threads: workflow.cores
+    threads: schedule.threads("judge")
+    resources:
+        gpu=schedule.gpus("judge"),
 
 
 use rule download as test with:
@@ -125,7 +161,9 @@ use rule download as test with:
         touch(schedule.marker("test@{name}")),
     log:
         "results/logs/test@{name}.log",
-    threads: workflow.cores
+    threads: schedule.threads("test")
+    resources:
+        gpu=schedule.gpus("test"),
 
 
 use rule download as report with:

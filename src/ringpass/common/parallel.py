@@ -1,6 +1,5 @@
 """Spreading file-by-file work over the cores."""
 
-import ctypes
 import multiprocessing
 import os
 import signal
@@ -12,10 +11,10 @@ from concurrent.futures.process import BrokenProcessPool
 from typing import Any, TypeVar
 
 from ringpass.common.errors import RingpassError
+from ringpass.common.signals import STOP_SIGNALS, end_with_parent
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_PR_SET_PDEATHSIG = 1
 _work: Callable[[Any], Any]  # in a forked worker
 
 
@@ -31,23 +30,38 @@ def ordered_map(
 
 
 def forked_map(
-    function: Callable[[Item], Result], items: list[Item], workers: int
+    function: Callable[[Item], Result],
+    items: list[Item],
+    workers: int,
+    batch: int = 1,
+    name: Callable[[Item], object] = str,
 ) -> Iterator[Result]:
-    """The same in processes, for work that spends much of its time in Python.
+    """The same in processes, `batch` items at a time, for work that spends much of it in Python.
 
     Forked workers need no imports, and `function` need not pickle. Only Linux forks safely.
     """
-    workers = min(workers, len(items))
     if workers < 2 or sys.platform != "linux" or multiprocessing.current_process().daemon:
-        yield from ordered_map(function, items, max(1, workers))
+        yield from ordered_map(function, items, workers)
         return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _enlist, (function,))
-    try:
-        yield from _in_order(pool, _do_work, items, workers)
-    except BrokenProcessPool:
-        raise RingpassError(
-            "a worker process was killed, perhaps for lack of memory: run again, with fewer cores"
-        ) from None
+    done = suspects_end = 0
+    while done < len(items):
+        # After a death, all that was under way is done again singly, to see if a file caused it.
+        singly = done < suspects_end
+        own, size = (items[done:suspects_end], 1) if singly else (items[done:], batch)
+        tasks = [own[start : start + size] for start in range(0, len(own), size)]
+        count, fork = 1 if singly else min(workers, len(tasks)), multiprocessing.get_context("fork")
+        pool = ProcessPoolExecutor(count, fork, _enlist, (function,))
+        try:
+            for results in _in_order(pool, _do_work, tasks, 0 if singly else count):
+                yield from results
+                done += len(results)
+        except BrokenProcessPool:
+            if singly:
+                raise RingpassError(
+                    f"a worker died on {name(items[done])}, also when it had no other file: it "
+                    "crashes the decoder, or needs more memory. Move or exclude it, and run again"
+                ) from None
+            suspects_end = done + (2 * count + 1) * batch
 
 
 def _in_order(
@@ -68,9 +82,9 @@ def _in_order(
 def _enlist(function: Callable[[Any], Any]) -> None:
     global _work
     _work = function
-    # A worker that outlived a killed parent would hold the stage's lock.
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    end_with_parent()  # or it would go on holding the stage's lock
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_DFL)
     # The parent's thread pools did not survive the fork, and each worker has one core.
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(1)
@@ -78,5 +92,5 @@ def _enlist(function: Callable[[Any], Any]) -> None:
         cv2.setNumThreads(0)
 
 
-def _do_work(item: Any) -> Any:
-    return _work(item)
+def _do_work(items: list[Any]) -> list[Any]:
+    return [_work(item) for item in items]

@@ -1,5 +1,6 @@
 """Reading a cache: same-shaped arrays in a few large shards, and tables that index them."""
 
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -8,8 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ringpass.common.errors import RingpassError, require_format
+from ringpass.common.errors import DamagedError, require_format
 from ringpass.common.files import read_json
+from ringpass.common.hashing import checksum
 from ringpass.common.settings import Part, Settings, Several
 from ringpass.datasets.crops import OK, Crops
 from ringpass.datasets.labels import SPLITS
@@ -76,7 +78,8 @@ class Cache:
 
     @cached_property
     def _rows_and_copies(self) -> pd.DataFrame:
-        return self.files.drop(columns=["status", "reason"]).merge(self.crops, on="content")
+        files = self.files.drop(columns=["status", "reason"])
+        return files.merge(self.crops.drop(columns="checksum"), on="content")
 
     @cached_property
     def _outcomes(self) -> dict[str, dict[str, Any]]:
@@ -89,18 +92,23 @@ class Cache:
 
     @cached_property
     def _columns(self) -> dict[str, NDArray[Any]]:
-        return {name: self.crops[name].to_numpy() for name in self.crops.columns.drop("content")}
+        names = self.crops.columns.drop(["content", "checksum"])
+        return {name: self.crops[name].to_numpy() for name in names}
+
+    @cached_property
+    def _checksums(self) -> dict[str, NDArray[np.int64]]:
+        """Of each shard's arrays, in their order."""
+        return {shard: own.to_numpy() for shard, own in self.crops.groupby("shard")["checksum"]}
 
     def _arrays(self, shards: list[str], offsets: list[int]) -> NDArray[Any]:
         """Read, not mapped: mapped pages would count as this process's memory, and add up."""
         arrays = np.empty((len(shards), *self.info.shape), self.info.dtype)
         for array, shard, offset in zip(arrays, shards, offsets, strict=True):
             path = self.folder / f"{shard}.bin"
-            try:
-                with path.open("rb", buffering=0) as file:
-                    file.seek(offset * array.nbytes)
-                    if file.readinto(array) != array.nbytes:
-                        raise OSError("it ends too soon")
-            except OSError as error:
-                raise RingpassError(f"{path} is damaged ({error}): rebuild the cache") from None
+            with suppress(FileNotFoundError), path.open("rb", buffering=0) as file:
+                file.seek(offset * array.nbytes)
+                whole = file.readinto(array) == array.nbytes
+                if whole and checksum(array) == self._checksums[shard][offset]:
+                    continue
+            raise DamagedError(path)
         return arrays

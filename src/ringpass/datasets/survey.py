@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from ringpass.common.errors import UnreadableError
+from ringpass.common.hashing import require_unchanged
 from ringpass.common.parallel import forked_map
 from ringpass.common.progress import progress
 from ringpass.datasets.tables import read_table, write_table
@@ -33,16 +33,18 @@ class Survey:
         new = files[~files["content"].isin(known["content"])].drop_duplicates("content")
         todo = list(zip(new["content"], new["path"], strict=True))
 
-        def row(content: str, path: str) -> dict[str, Any]:
+        def row(file: tuple[str, str]) -> dict[str, Any]:
+            content, path = file[0], self.root / file[1]
             try:
-                return {"content": content, "reason": "", **measure(self.root / path)}
+                measured = {"reason": "", **measure(path)}
             except UnreadableError as error:
-                return {"content": content, "reason": str(error)}
+                measured = {"reason": str(error)}
+            require_unchanged(path, content)
+            return {"content": content, **measured}
 
-        step = max(1, min(len(todo) // (8 * self.workers), 64))
-        tasks = [todo[start : start + step] for start in range(0, len(todo), step)]
-        done = forked_map(lambda task: [row(*file) for file in task], tasks, self.workers)
-        rows = list(progress(chain.from_iterable(done), name, total=len(todo), unit="file"))
+        batch = max(1, min(len(todo) // (8 * self.workers), 64))
+        done = forked_map(row, todo, self.workers, batch, lambda file: self.root / file[1])
+        rows = list(progress(done, name, total=len(todo), unit="file"))
         table = pd.concat([known, pd.DataFrame(rows)]) if rows else known
         table = table.assign(code=self.code).sort_values("content")
         # Built anew, so that no column or type is left over from files that are gone.

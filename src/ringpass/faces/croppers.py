@@ -1,16 +1,18 @@
 """The two ways from a file to square crops, for caches and for scoring new files alike."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
+from ringpass.common.hashing import require_unchanged
+from ringpass.common.parallel import forked_map
 from ringpass.common.settings import Part, validate
 from ringpass.datasets.cache import Cache, CacheInfo
 from ringpass.datasets.crop_settings import ImageSettings
 from ringpass.datasets.crops import Crops, crop_images
-from ringpass.datasets.packing import pack
+from ringpass.datasets.packing import WHOLE, Share, pack
 from ringpass.faces.settings import FaceSettings
 
 
@@ -30,16 +32,20 @@ def pack_crops(
     recipe: str,
     threads: int,
     previous: Path | None = None,
+    share: Share = WHOLE,
 ) -> Cache:
     """Crop `files`, whose paths start from `root`, into a cache in `folder`."""
     cropper, size = build_cropper(crop), crop.options["size"]
     path_of = dict(zip(files["content"], files["path"], strict=True))
-    return pack(
-        folder,
-        files,
-        CacheInfo(recipe=recipe, dtype="uint8", shape=(size, size, 3), crop=crop),
-        lambda contents: [cropper(root / path_of[content]) for content in contents],
-        threads=threads,
-        previous=previous,
-        forked=True,
-    )
+
+    def crop_one(content: str) -> Crops:
+        crops = cropper(path := root / path_of[content])
+        require_unchanged(path, content)
+        return crops
+
+    def make(contents: list[str], most: int) -> Iterable[Crops]:
+        batch = max(1, min(most, len(contents) // (4 * threads)))
+        return forked_map(crop_one, contents, threads, batch, lambda own: root / path_of[own])
+
+    info = CacheInfo(recipe=recipe, dtype="uint8", shape=(size, size, 3), crop=crop)
+    return pack(folder, files, info, make, previous=previous, share=share)

@@ -111,7 +111,7 @@ class Detector(Scorer):
         self.widths = [getattr(own, "head_hidden_size", own.num_features) for own in backbones]
         self.dim = sum(self.widths)
         self.fusion = None
-        if len(self.branches) > 1 and not _is_fitted(settings):
+        if len(self.branches) > 1 and not is_fitted(settings):
             self.dim = settings.embedding_dim
             width = sum(backbone.num_features for backbone in backbones)
             pointwise = nn.Conv2d(width, self.dim, 1, bias=False)
@@ -179,12 +179,12 @@ def check_combination(settings: DetectorSettings, where: str) -> None:
         settings.per_branch("backbone"), settings.per_branch("tune")
     except RingpassError as error:
         raise RingpassError(f"{where}.{error}") from None
-    if _is_fitted(settings) and settings.compression_map:
+    if is_fitted(settings) and settings.compression_map:
         raise RingpassError(
             f"{where}.loss: {settings.loss.name} trains no network, so it takes no compression_map"
         )
 
 
-def _is_fitted(settings: DetectorSettings) -> bool:
+def is_fitted(settings: DetectorSettings) -> bool:
     head = LOSSES.factories.get(settings.loss.name)
     return isinstance(head, type) and issubclass(head, FittedHead)

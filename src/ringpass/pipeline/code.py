@@ -9,7 +9,12 @@ from ringpass.common.hashing import hash_value
 PACKAGE = Path(__file__).parents[1]
 
 # They run a stage or tell of it, but shape no output; what they resolve is in the key by value.
-_NOT_FOLLOWED = {"ringpass.pipeline.job", "ringpass.pipeline.tracking", "ringpass.common.progress"}
+_NOT_FOLLOWED = {
+    "ringpass.pipeline.job",
+    "ringpass.pipeline.tracking",
+    "ringpass.common.progress",
+    "ringpass.common.signals",
+}
 
 
 @cache

@@ -11,6 +11,7 @@ from ringpass.pipeline.params import Params
 
 PLAN = "plan"  # DVC's first stage; Snakemake does its work as it reads the Snakefile
 EVALUATING = ("evaluate", "judge", "test")
+SHARDED = ("images", "faces", "spectra")  # several jobs can share one of these
 AUDITS = "results/audits"  # dvc.yaml cannot name the one that an evaluation needs
 
 

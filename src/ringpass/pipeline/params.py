@@ -126,12 +126,18 @@ class Params(Settings):
             values |= {key: getattr(own, key) for key in own.model_fields_set - {"like"}}
         if values["data"] in self.spectra:
             values["representation"] = self.spectra[values["data"]].representation
+        if values["compression_map"] or values["backbone"] == "none":
+            values["processes"] = 1  # two losses in turn, or next to nothing to share
         return Experiment(**values)
 
-    def folds(self, model: str) -> int:
+    def first_member(self, model: str) -> Experiment:
+        """An experiment or, of an ensemble, the one whose folds and device it takes."""
         if model in self.ensembles:
-            return self.folds(self.ensembles[model].of[0])
-        return self.experiment(model).folds
+            return self.first_member(self.ensembles[model].of[0])
+        return self.experiment(model)
+
+    def folds(self, model: str) -> int:
+        return self.first_member(model).folds
 
     def folded_readers(self, cache: str) -> list[str]:
         """The experiments, ensembles and tests with folds that read these pixels."""

@@ -10,6 +10,8 @@ from ringpass.common.progress import say
 from ringpass.common.settings import pick
 from ringpass.models.settings import DetectorSettings
 from ringpass.pipeline.code import code_digest
+from ringpass.pipeline.damage import discard_resized
+from ringpass.pipeline.outbox import catch_up
 from ringpass.pipeline.params import Params
 from ringpass.pipeline.study import Study
 
@@ -17,6 +19,8 @@ from ringpass.pipeline.study import Study
 def write_plan(study: Study) -> None:
     check_parts(study)
     tell_of_absent_data(study)
+    discard_resized(study)
+    catch_up(study)
     _retire_unowned(study)
     folder = _lay_out(study)
     # A finished stage keeps its digest while it is skipped, so that DVC leaves it alone.

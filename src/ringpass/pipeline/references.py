@@ -60,6 +60,11 @@ def _experiments(params: Params) -> None:
             _refer(f"{key}.like", own.like, above, "an experiment above this one")
         above.append(name)
         experiment, pixels = params.experiment(name), params.pixels_of(own.data)
+        if experiment.batch_size % (2 * experiment.processes):
+            raise RingpassError(
+                f"{params.origin(name, 'processes')}: each takes as many reals as fakes, so "
+                f"batch_size must be a multiple of {2 * experiment.processes}"
+            )
         if own.data in params.spectra:
             remedy = f"use `data: {pixels}` and give the experiment its representation"
             if "representation" in own.model_fields_set:

@@ -6,17 +6,25 @@ outputs are markers, made to agree with the stamps each time the Snakefile is re
 
 import json
 import os
+import shutil
 import sys
 import time
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ringpass.common.errors import RingpassError
+from ringpass.pipeline.gpus import gpus_wanted, visible_gpus
+from ringpass.pipeline.graph import SHARDED, Stage
+from ringpass.pipeline.outbox import catch_up
 from ringpass.pipeline.plan import check_parts, tell_of_absent_data
 from ringpass.pipeline.study import Study
 
 _MARKERS = "results/done"
+_PARTS = "results/parts"
+# A job on a cluster reads the Snakefile again, with its own target forced. This tells it the truth.
+_FORCED = "RINGPASS_FORCED"
 
 
 class Schedule:
@@ -28,6 +36,7 @@ class Schedule:
             if workflow.is_main_process:
                 check_parts(self.study)
                 tell_of_absent_data(self.study)
+                catch_up(self.study, server_only=True)  # the executor is not yet known
                 self._update_markers()
         except RingpassError as error:
             sys.exit(f"error: {error}")
@@ -35,26 +44,64 @@ class Schedule:
     def marker(self, stage: str) -> str:
         return f"{_MARKERS}/{stage}"
 
-    def inputs(self, kind: str) -> Callable[[Any], list[str]]:
+    def part_marker(self, stage: str, part: str) -> str:
+        return f"{_PARTS}/{stage}/{part}"
+
+    def inputs(self, kind: str = "", parts: list[str] | None = None) -> Callable[[Any], list[str]]:
+        """`parts` are the jobs, such as `1-of-8`, that make the stage's shards before it runs."""
+
         def markers(wildcards: Any) -> list[str]:
-            stage = self.study.graph["@".join([kind, *wildcards])]
-            return [self.marker(name) for name in self.study.inputs(stage)]
+            stage = self._stage(kind, wildcards)
+            shared = parts if parts and parts[1:] and stage.kind in SHARDED else []
+            own = [self.part_marker(stage.name, part) for part in shared]
+            return [*map(self.marker, self.study.inputs(stage)), *own]
 
         return markers
 
+    def gpus(self, kind: str) -> Callable[[Any], int]:
+        """What a job asks of a cluster."""
+        return lambda wildcards: gpus_wanted(self.study.params, self._stage(kind, wildcards))
+
+    def threads(self, kind: str) -> Callable[[Any], int]:
+        """All cores or, so that experiments run side by side, the share that goes with its GPUs."""
+
+        def share(wildcards: Any) -> int:
+            wanted, cores = self.gpus(kind)(wildcards), self.workflow.cores
+            return max(1, cores * wanted // self._gpus) if 0 < wanted < self._gpus else cores
+
+        return share
+
     def command(self, wildcards: Any, output: Any) -> list[str]:
-        stage = Path(output[0]).name
+        stage = wildcards.get("stage") or Path(output[0]).name
         command = [sys.executable, "-m", "ringpass", "stage", stage]
+        if part := wildcards.get("part"):
+            command += ["--part", part]
         if self.overrides:
             command += ["--overrides", json.dumps(self.overrides, default=str)]
         return [*command, "--force"] if self._is_forced(stage) else command
 
+    def start(self) -> None:
+        os.environ[_FORCED] = " ".join(filter(self._is_forced, self.study.graph))
+
+    def finish(self) -> None:
+        catch_up(self.study, server_only=self.workflow.non_local_exec)
+
+    @cached_property
+    def _gpus(self) -> int:
+        return len(visible_gpus())
+
+    def _stage(self, kind: str, wildcards: Any) -> Stage:
+        return self.study.graph["@".join([kind, *wildcards]) if kind else wildcards.stage]
+
     def _is_forced(self, stage: str) -> bool:
+        if not self.workflow.is_main_process:
+            return stage in os.environ.get(_FORCED, "").split()
         dag = self.workflow.dag_settings
         forced = {*dag.forcerun, *(dag.targets if dag.forcetargets else ())}
         return dag.forceall or not forced.isdisjoint({stage.partition("@")[0], self.marker(stage)})
 
     def _update_markers(self) -> None:
+        shutil.rmtree(_PARTS, ignore_errors=True)
         Path(_MARKERS).mkdir(parents=True, exist_ok=True)
         current, now = self.study.settled(self.study.graph), time.time() - 1
         for name in self.study.graph:

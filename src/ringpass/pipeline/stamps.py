@@ -6,7 +6,7 @@ from pathlib import Path
 from ringpass.common.files import read_json, write_json
 from ringpass.common.hashing import hash_file, hash_value
 
-STAMP = "stamp.json"
+STAMP, SHARD = "stamp.json", ".bin"
 
 
 @dataclass(frozen=True)
@@ -16,16 +16,28 @@ class Stamp:
     files: dict[str, tuple[int, str]]  # size and hash
 
 
-def read_stamp(folder: Path) -> Stamp | None:
-    """None unless the folder is whole."""
+def read_stamp(folder: Path, spare: str | tuple[str, ...] = ()) -> Stamp | None:
+    """None unless the folder is whole, but for files that end in `spare`."""
+    if (stamp := _parse(folder)) is None:
+        return None
+    sizes = ((name, size) for name, (size, _) in stamp.files.items() if not name.endswith(spare))
     try:
-        stamp = Stamp(**read_json(folder / STAMP))
-        whole = all(
-            (folder / name).stat().st_size == size for name, (size, _) in stamp.files.items()
-        )
-    except (FileNotFoundError, ValueError, TypeError):
+        whole = all((folder / name).stat().st_size == size for name, size in sizes)
+    except FileNotFoundError:
         return None
     return stamp if whole else None
+
+
+def stamped_files(folder: Path) -> dict[str, tuple[int, str]]:
+    """What the folder should hold."""
+    return stamp.files if (stamp := _parse(folder)) else {}
+
+
+def _parse(folder: Path) -> Stamp | None:
+    try:
+        return Stamp(**read_json(folder / STAMP))
+    except (FileNotFoundError, ValueError, TypeError):
+        return None
 
 
 def write_stamp(folder: Path, key: str, previous: Path | None) -> None:

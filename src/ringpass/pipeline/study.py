@@ -145,6 +145,12 @@ class Study:
                 f"params.yaml: datasets.{dataset}.path: holds the study itself; keep the study "
                 "outside the data"
             )
+        results = self.home / "results"
+        if folder.is_relative_to(results) and not folder.is_relative_to(results / "sources"):
+            raise RingpassError(
+                f"params.yaml: datasets.{dataset}.path: lies in results/, where stages replace "
+                "whatever they find; move it out"
+            )
         return folder
 
     def _folder(self, path: str) -> Path:

@@ -2,106 +2,135 @@
 
 import logging
 import os
-import re
 import socket
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
 from filelock import FileLock
 
 from ringpass.common.errors import RingpassError
-from ringpass.common.files import read_json
+from ringpass.common.files import read_json, replacing
 from ringpass.common.process import importing
 from ringpass.common.progress import say
+from ringpass.common.signals import Stopped
 from ringpass.models.card import CARD, find_bundles
+from ringpass.pipeline import outbox
 from ringpass.pipeline.graph import Stage
+from ringpass.pipeline.run_values import flatten, run_figures
+from ringpass.pipeline.served import save_mlflow_model
 from ringpass.pipeline.study import Study
-from ringpass.scoring.metrics import FIGURES
 
 _PROCESS_TAG, _KEY_TAG = "ringpass.process", "ringpass.training_key"
+_WEIGHTS_TAG = "ringpass.weights_hash"  # of the model that is logged
+_DEFAULTS = {
+    "DISABLE_TELEMETRY": "true",
+    "HTTP_REQUEST_MAX_RETRIES": "1",
+    "HTTP_REQUEST_TIMEOUT": "20",
+    "SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+}
 _SHOWN = ("experiment", "data", "domains", "fold", "folds", "upstream")  # of the provenance
 
 
 class Tracker:
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, even_in_a_job: bool = False) -> None:
         self.study = study
         self.server = os.environ.get("MLFLOW_TRACKING_URI")
-        self.failure: Exception | None = None
+        self.closed = not (even_in_a_job or outbox.is_open())
 
     @contextmanager
     def training(self, description: Mapping[str, Any]) -> Iterator[Any]:
         """Yield a function that takes the history so far. `description` is part of a card."""
-        run_id, status = None, "FAILED"
-        with self._sparing_the_stage():
-            run_id = self._run(description)
-            self._client.set_tag(run_id, _PROCESS_TAG, f"{socket.gethostname()} {os.getpid()}")
-            self._client.update_run(run_id, status="RUNNING")
-
-        def log_history(history: list[dict[str, float]]) -> None:
-            with self._sparing_the_stage():
-                if run_id:
-                    self._log_history(run_id, history)
-
+        run_id, status = self._attempt(self._begin, description), "FAILED"
         try:
-            yield log_history
+            yield partial(self._attempt, self._log_history, run_id)
             status = "FINISHED"
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, Stopped):
             status = "KILLED"
             raise
         finally:
-            with self._sparing_the_stage():
-                if run_id:
-                    self._client.set_terminated(run_id, status)
+            self._attempt(lambda: self._client.set_terminated(run_id, status))
 
     def mirror(self, stage: Stage, evaluation: Path) -> None:
-        """Bring the runs of an evaluated experiment in line with its files."""
-        whole = read_json(evaluation / "metrics.json")
-        further = stage.item if stage.kind == "test" else None
-        with self._sparing_the_stage():
-            for bundle, card in find_bundles(self.study.output(stage.inputs[0])).items():
-                result = whole.get("seeds", {}).get(str(card.training["seed"]), whole)
-                own = result.get("folds", [result["test"]])[card.provenance["fold"] - 1]
-                prefix = f"{further}." if further else ""
-                values = {"best_epoch": card.epoch, **_metric_names(own, f"{prefix}test")}
-                if "folds" in result:
-                    values |= _metric_names(result["test"], f"{prefix}all_folds")
-                    prefix += "all_folds."
-                for change, levels in result.get("changes", {}).items():
-                    values |= _metric_names(levels, prefix + _plain(change))
-                run_id = self._run(card.model_dump())
-                self._log_history(run_id, card.history)
-                self._log(run_id, [(name, value, 0) for name, value in values.items()])
-                self._client.log_artifact(run_id, str(bundle / CARD))
-                for path in [evaluation / "metrics.json", *evaluation.glob("*.png")]:
-                    self._client.log_artifact(run_id, str(path), further)
-                if self._client.get_run(run_id).info.status != "FINISHED":
-                    self._client.set_terminated(run_id)
+        """Bring the runs of an evaluated experiment in line with its files, now or later."""
+        with self._outbox_lock():
+            outbox.put(self.study, stage, evaluation)
+        self.deliver()
 
-    @contextmanager
-    def _sparing_the_stage(self) -> Iterator[None]:
+    def deliver(self) -> None:
+        with self._outbox_lock():
+            for entry in outbox.waiting(self.study):
+                self._attempt(self._deliver, entry)
+
+    def _attempt(self, action: Callable[..., Any], *arguments: Any) -> Any:
+        """After one failure no more is tried, since each try may wait for a timeout."""
         try:
-            yield
+            return None if self.closed else action(*arguments)
         except Exception as error:  # whatever ails a store or a server must cost no result
-            if self.failure is None:
-                say(f"MLflow cannot be written to ({error}); `ringpass track` will catch it up")
-            self.failure = error
+            cause = " ".join(str(error).split())[:300]
+            say(f"MLflow cannot be written to ({cause}); the next run or `ringpass track` will")
+            self.closed = True
+            return None
+
+    def _begin(self, description: Mapping[str, Any]) -> str:
+        run_id = self._run(description, os.environ.get("DVC_EXP_NAME"))
+        self._client.set_tag(run_id, _PROCESS_TAG, f"{socket.gethostname()} {os.getpid()}")
+        self._client.update_run(run_id, status="RUNNING")
+        return run_id
+
+    def _deliver(self, entry: Path) -> None:
+        evaluation, note = entry / outbox.EVALUATION, read_json(entry / outbox.NOTE)
+        whole = read_json(evaluation / "metrics.json")
+        for bundle, card in find_bundles(entry / outbox.MODELS).items():
+            run_id = self._run(card.model_dump(), note["dvc_name"])
+            self._log_history(run_id, card.history)
+            figures = run_figures(whole, card, note["test"])
+            self._log(run_id, [(name, value, 0) for name, value in figures.items()])
+            self._client.log_artifact(run_id, str(bundle / CARD))
+            for path in sorted(evaluation.iterdir()):
+                self._client.log_artifact(run_id, str(path), note["test"])
+            run = self._client.get_run(run_id)
+            if run.data.tags.get(_WEIGHTS_TAG) != card.weights_hash:
+                self._log_model(run_id, bundle)
+                self._client.set_tag(run_id, _WEIGHTS_TAG, card.weights_hash)
+            if run.info.status != "FINISHED":
+                self._client.set_terminated(run_id)
+        outbox.remove(entry)
+
+    def _log_model(self, run_id: str, bundle: Path) -> None:
+        from mlflow.entities import LoggedModelOutput
+
+        model_id = self._client.create_logged_model(self._experiment, "model", run_id).model_id
+        with TemporaryDirectory(dir=bundle) as scratch:
+            self._client.log_model_artifacts(
+                model_id, str(save_mlflow_model(bundle, Path(scratch)))
+            )
+        self._client.finalize_logged_model(model_id, "READY")
+        self._client.log_outputs(run_id, [LoggedModelOutput(model_id, 0)])
 
     @cached_property
     def _client(self) -> Any:
-        os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
-        os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")
-        os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
+        for name, value in _DEFAULTS.items():
+            os.environ.setdefault(f"MLFLOW_{name}", value)
         with importing():
             from mlflow import MlflowClient
 
         logging.getLogger("mlflow").setLevel(logging.WARNING)
+        store = self.study.home / "mlflow.db"
         with self._lock():
-            return MlflowClient(self.server or f"sqlite:///{self.study.home / 'mlflow.db'}")
+            if not self.server and not store.exists():
+                with replacing(store) as new:  # killed halfway, its tables would never open
+                    MlflowClient(f"sqlite:///{new}").search_experiments()
+            return MlflowClient(self.server or f"sqlite:///{store}")
+
+    def _outbox_lock(self) -> FileLock:
+        return FileLock(outbox.outbox_of(self.study) / "lock")
 
     def _lock(self) -> FileLock:
         """Processes that create the SQLite file, or the experiment, at the same time collide."""
@@ -119,7 +148,7 @@ class Tracker:
             artifacts = None if self.server else (home / "mlruns").as_uri()
             return client.create_experiment(name, artifacts)
 
-    def _run(self, card: Mapping[str, Any]) -> str:
+    def _run(self, card: Mapping[str, Any], dvc_name: str | None) -> str:
         """Found by its training key, so that a resumed or repeated run adds none."""
         self.mark_killed_runs()
         origin = card["provenance"]
@@ -134,7 +163,7 @@ class Tracker:
             "ringpass.data_hash": origin["data_hash"],
             "mlflow.source.git.commit": origin["git_commit"],
             "mlflow.source.name": "ringpass",
-            "dvc.experiment": os.environ.get("DVC_EXP_NAME"),
+            "dvc.experiment": dvc_name,
         }
         fold = f"fold {origin['fold']}" if origin["folds"] > 1 else None
         seed = f"seed {card['training']['seed']}" if card["training"]["seed"] else None
@@ -142,7 +171,7 @@ class Tracker:
         tags = {tag: value for tag, value in tags.items() if value}
         run_id = self._client.create_run(self._experiment, tags=tags, run_name=name).info.run_id
         shown = {key: origin[key] for key in _SHOWN}
-        settings = _flatten({**card["detector"], **card["training"], "crop": card["crop"], **shown})
+        settings = flatten({**card["detector"], **card["training"], "crop": card["crop"], **shown})
         self._client.log_batch(run_id, params=[Param(k, str(v)) for k, v in settings.items()])
         return run_id
 
@@ -171,40 +200,13 @@ class Tracker:
 
 def track_study(study: Study) -> int:
     """Mirror every evaluated experiment, and say how many there are."""
-    tracker = Tracker(study)
+    tracker = Tracker(study, even_in_a_job=True)
     stages = [study.graph[name] for name in study.evaluations.values()]
     finished = list(filter(study.is_current, stages))
+    tracker.deliver()
     for stage in finished:
         tracker.mirror(stage, study.output(stage.name))
-        if tracker.failure:
-            raise RingpassError("MLflow is not up to date, for the reason above")
+    if tracker.closed:
+        raise RingpassError("MLflow is not up to date, for the reason above")
     tracker.mark_killed_runs()
     return sum(stage.kind != "test" for stage in finished)
-
-
-def _metric_names(levels: Mapping[str, Any], prefix: str) -> dict[str, float]:
-    """`test_video_auc`, and `test_video_auc/<domain or subset>`."""
-    named = {}
-    for level, figures in levels.items():
-        scopes = {"": figures["all"]}
-        for scope, metrics in (*figures["domains"].items(), *figures["subsets"].items()):
-            scopes["/" + _plain(scope)] = metrics
-        for scope, metrics in scopes.items():
-            for name in FIGURES:
-                if metrics[name] is not None:
-                    named[f"{prefix}_{level}_{name}{scope}"] = metrics[name]
-    return named
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[^\w -]", "_", name)[:200]  # MLflow refuses + @ % =
-
-
-def _flatten(value: Any, prefix: str = "") -> dict[str, Any]:
-    if isinstance(value, list) and value and isinstance(value[0], dict):
-        value = value[0] if len(value) == 1 else dict(enumerate(value))
-    if not isinstance(value, dict):
-        return {prefix.removesuffix("."): value}
-    return {
-        k: v for key, inner in value.items() for k, v in _flatten(inner, f"{prefix}{key}.").items()
-    }

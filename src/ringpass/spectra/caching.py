@@ -1,17 +1,19 @@
 """From a cache of crops to a cache of their representations, in float16."""
 
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from ringpass.common.hashing import hash_value, seed_from
+from ringpass.common.parallel import ordered_map
 from ringpass.datasets.cache import Cache, CacheInfo
 from ringpass.datasets.crops import Crops
 from ringpass.datasets.labels import real_of
-from ringpass.datasets.packing import pack
+from ringpass.datasets.packing import WHOLE, Share, pack
 from ringpass.media.augment import augment
 from ringpass.spectra.representations import REPRESENTATIONS, join_stored
 from ringpass.spectra.settings import SpectraSettings
@@ -26,6 +28,7 @@ def pack_spectra(
     recipe: str,
     threads: int,
     previous: Path | None = None,
+    share: Share = WHOLE,
 ) -> Cache:
     size = source.info.crop.options["size"]
     representations = [REPRESENTATIONS.build(part, size) for part in settings.representation]
@@ -42,7 +45,7 @@ def pack_spectra(
     content_of = source.files.set_index("path")["content"].to_dict()
     seeds = {content: content_of[real_of(path)] for path, content in content_of.items()}
 
-    def make(contents: list[str]) -> list[Crops]:
+    def encode(contents: list[str]) -> list[Crops]:
         files = [_with_copies(source[content], settings, seeds[content]) for content in contents]
         if not (arrays := [array for crops in files for array in crops.arrays]):
             return files
@@ -51,8 +54,13 @@ def pack_spectra(
         encoded = (row for batch in stored for row in batch.numpy())
         return [replace(crops, arrays=list(islice(encoded, len(crops.arrays)))) for crops in files]
 
+    def make(contents: list[str], most: int) -> Iterable[Crops]:
+        step = max(1, min(most, len(contents) // (4 * threads)))
+        tasks = (contents[start : start + step] for start in range(0, len(contents), step))
+        return chain.from_iterable(ordered_map(encode, tasks, threads))
+
     with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):  # as in scoring
-        return pack(folder, source.files, info, make, threads=threads, previous=previous)
+        return pack(folder, source.files, info, make, previous=previous, share=share)
 
 
 def _with_copies(crops: Crops, settings: SpectraSettings, seed: str) -> Crops:

@@ -5,9 +5,8 @@ apart. Its path is its real's, followed by `#` and what made it. Its content has
 that made it, so what later stages have made of the reals outlasts a change to the fakes.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,7 @@ import pandas as pd
 
 from ringpass.common.errors import RingpassError
 from ringpass.common.hashing import hash_value, seed_from
+from ringpass.common.parallel import ordered_map
 from ringpass.datasets.cache import Cache
 from ringpass.datasets.crops import OK, Crops
 from ringpass.datasets.labels import FAKE, REAL
@@ -68,20 +68,15 @@ def synthesize(
         paths = chosen["path"] + f"#{name}"
         tables.append(chosen.assign(path=paths, label=FAKE, domain=domain, content=contents))
 
-    def make(content: str) -> Crops:
+    def forge(content: str) -> Crops:
         real, name = origins[content]
         crops = source[real]
         return replace(crops, arrays=forgers[name](crops, hash_value(real, name, settings.seed)))
 
-    return pack(
-        folder,
-        pd.concat(tables),
-        source.info,
-        partial(map, make),
-        threads=threads,
-        previous=previous,
-        base=source,
-    )
+    def make(contents: list[str], _: int) -> Iterable[Crops]:
+        return ordered_map(forge, contents, threads)
+
+    return pack(folder, pd.concat(tables), source.info, make, previous=previous, base=source)
 
 
 def _upconv_forgers(training_crops: Pixels, settings: SynthesisSettings) -> dict[str, Forger]:

@@ -1,8 +1,10 @@
 """A round trip through a latent diffusion model's autoencoder, whose decoder draws its images."""
 
+from pathlib import Path
 from typing import Any
 
 import torch
+from huggingface_hub import try_to_load_from_cache
 from torch import Tensor
 
 from ringpass.common.errors import RingpassError
@@ -18,8 +20,12 @@ class LatentAutoencoder:
         except ImportError:
             raise RingpassError("`method: latent` needs `pip install diffusers`") from None
         try:
+            # Once it is here, the hub is not asked for a newer one.
             self.model: Any = diffusers.AutoencoderKL.from_pretrained(
-                name, use_safetensors=True, low_cpu_mem_usage=False
+                name,
+                use_safetensors=True,
+                low_cpu_mem_usage=False,
+                local_files_only=_is_downloaded(name),
             )
         except (OSError, ValueError) as error:
             raise RingpassError(
@@ -36,3 +42,8 @@ class LatentAutoencoder:
         """One at a time: at 256 px, each takes about half a gigabyte."""
         singles = images.to(self.model.device).split(1)
         return torch.cat([self.model(image).sample for image in singles]).cpu()
+
+
+def _is_downloaded(name: str) -> bool:
+    weights = "diffusion_pytorch_model.safetensors"
+    return Path(name).is_dir() or isinstance(try_to_load_from_cache(name, weights), str)

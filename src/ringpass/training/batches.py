@@ -12,6 +12,7 @@ from ringpass.datasets.cache import Cache
 from ringpass.datasets.labels import real_of
 from ringpass.media.augment import augment
 from ringpass.media.settings import AugmentSettings
+from ringpass.training.ranks import own_share
 from ringpass.training.settings import TrainSettings
 
 _NO_PARTNER = -1
@@ -44,14 +45,16 @@ class BalancedBatches:
         return np.concatenate([np.where(partners == _NO_PARTNER, reals, partners), fakes])
 
     def __call__(self, step: int) -> tuple[Tensor, Tensor]:
-        positions = self.positions(step)
-        batch, half = self.cache.read(self.places.iloc[positions]), len(positions) // 2
+        """Of several processes, each gets its share of the reals, then of the fakes."""
+        positions, half = self.positions(step), self.settings.batch_size // 2
+        slots = np.arange(2 * half).reshape(2, half)[:, own_share(half)].ravel()
+        batch = self.cache.read(self.places.iloc[positions[slots]])
         if self.settings.augment != AugmentSettings():
-            for slot, position in enumerate(positions):
-                draw = slot if self.partners[position] == _NO_PARTNER else slot - half
+            for number, slot in enumerate(slots.tolist()):
+                draw = slot if self.partners[positions[slot]] == _NO_PARTNER else slot - half
                 rng = np.random.default_rng([self.settings.seed, step, draw, 1])
-                batch[slot] = augment(batch[slot], self.settings.augment, rng)
-        inputs, labels = torch.from_numpy(batch), torch.arange(2).repeat_interleave(half)
+                batch[number] = augment(batch[number], self.settings.augment, rng)
+        inputs, labels = torch.from_numpy(batch), torch.from_numpy(slots // half)
         return (inputs.pin_memory(), labels.pin_memory()) if self.pinned else (inputs, labels)
 
     def _shuffle(self, label: int, lap: int) -> NDArray[np.intp]:

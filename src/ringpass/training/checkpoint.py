@@ -1,4 +1,7 @@
-"""All that a run needs to go on from where it was killed, in one safetensors file."""
+"""All that a run needs to go on from where it was killed, in one file.
+
+The file is a safetensors file followed by its checksum. The one before it is kept to fall back on.
+"""
 
 import json
 from collections import defaultdict
@@ -6,12 +9,35 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import torch
-from safetensors import safe_open
-from safetensors.torch import save_file
+from safetensors.torch import load, save
 from torch import Tensor
 
 from ringpass.common.files import replacing
+from ringpass.common.hashing import checksum
+from ringpass.common.progress import say
 from ringpass.models.detector import Detector
+
+_CHECKSUM_BYTES = 8
+
+
+def read_checkpoint(path: Path) -> dict[str, Tensor] | None:
+    """The last one that is whole, if any."""
+    for candidate in filter(Path.exists, (path, _before(path))):
+        stored = candidate.read_bytes()
+        data, trailer = stored[:-_CHECKSUM_BYTES], stored[-_CHECKSUM_BYTES:]
+        if trailer == checksum(data).to_bytes(_CHECKSUM_BYTES):
+            return load(data)
+        say(f"the checkpoint {candidate} is damaged, so training goes on from further back")
+    return None
+
+
+def remove_checkpoint(path: Path) -> None:
+    for own in (path, _before(path)):
+        own.unlink(missing_ok=True)
+
+
+def _before(path: Path) -> Path:
+    return path.with_suffix(".before")
 
 
 @dataclass
@@ -43,16 +69,20 @@ class TrainingState:
             "history": self.history,
             "scaler": self.scaler.state_dict(),
         }
+        tensors["loop/rest"] = torch.tensor(list(json.dumps(rest).encode()), dtype=torch.uint8)
+        data = save(tensors)
         with replacing(path) as partial:
-            save_file(tensors, partial, {"state": json.dumps(rest)})
+            with partial.open("wb") as file:
+                file.writelines([data, checksum(data).to_bytes(_CHECKSUM_BYTES)])
+            if path.exists():
+                path.replace(_before(path))
 
-    def restore(self, path: Path) -> None:
+    def restore(self, tensors: dict[str, Tensor]) -> None:
         groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
-        with safe_open(path, "pt") as file:
-            rest = json.loads(file.metadata()["state"])
-            for key in file.keys():  # noqa: SIM118 (not a dict)
-                group, _, name = key.partition("/")
-                groups[group][name] = file.get_tensor(key).clone()
+        for key, value in tensors.items():
+            group, _, name = key.partition("/")
+            groups[group][name] = value.clone()
+        rest = json.loads(groups["loop"]["rest"].numpy().tobytes())
         self.step, self.best_epoch, self.history = rest["step"], rest["best_epoch"], rest["history"]
         if rest["scaler"]:
             self.scaler.load_state_dict(rest["scaler"])

@@ -24,5 +24,6 @@ class TrainSettings(Settings):
     calibrate: bool = True  # on validation data; if not, p_fake is the plain softmax
     seed: NonNegativeInt = 0
     device: Device = "auto"
+    processes: PositiveInt = 1  # that share each batch, with a GPU each where there are GPUs
     precision: Precision = "auto"
     compile: Literal["auto", "always", "never"] = "auto"  # auto: long runs on CUDA

@@ -4,16 +4,34 @@ import math
 from collections.abc import Callable
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
 
 from ringpass.common.hashing import seed_from
 from ringpass.models.compression_map import CompressionMap
 from ringpass.models.detector import Detector
 from ringpass.spectra.representations import to_images
+from ringpass.training import ranks
 from ringpass.training.checkpoint import TrainingState
 from ringpass.training.settings import TrainSettings
 
 COMPILE_STEPS = 10_000  # compiling takes about a minute, which a shorter run does not win back
+
+
+class Objective(nn.Module):
+    """The loss of a batch. Processes that share one each take the loss of all of it, since means
+    of classes and the mining of triplets do not split into sums."""
+
+    def __init__(self, detector: Detector, precision: torch.dtype) -> None:
+        super().__init__()
+        self.detector, self.precision = detector, precision
+        self.norms = ranks.share_batch_norms(detector, detector.device)
+
+    def forward(self, inputs: list[Tensor], labels: Tensor) -> Tensor:
+        mixed = self.precision != torch.float32
+        with torch.autocast(labels.device.type, self.precision, enabled=mixed), self.norms:
+            embeddings = self.detector.embed(inputs)
+        return self.detector.head(ranks.gather(embeddings.float()), ranks.gather(labels))
 
 
 def make_optimizer(detector: Detector, settings: TrainSettings) -> torch.optim.Optimizer:
@@ -48,13 +66,12 @@ def make_step(
     device, parameters = detector.device, detector.classifier_parameters()
     on_cuda = device.type == "cuda"
 
-    def compute_loss(inputs: list[Tensor], labels: Tensor) -> Tensor:
-        with torch.autocast(device.type, precision, enabled=precision != torch.float32):
-            embeddings = detector.embed(inputs)
-        return detector.head(embeddings.float(), labels)
-
+    compute_loss = Objective(detector, precision)
     loss_of: Callable[[list[Tensor], Tensor], Tensor] = compute_loss
-    if {"auto": on_cuda and total >= COMPILE_STEPS, "always": True}.get(settings.compile):
+    if ranks.count() > 1:
+        # A static graph may have unused layers, as a fusion's backbones do.
+        loss_of = DistributedDataParallel(compute_loss, static_graph=True)
+    elif {"auto": on_cuda and total >= COMPILE_STEPS, "always": True}.get(settings.compile):
         # At the papers' batch sizes a GPU mostly waits for Python; a CUDA graph ends that.
         torch.backends.cudnn.benchmark = True
         loss_of = torch.compile(compute_loss, mode="reduce-overhead", dynamic=False)
@@ -85,7 +102,7 @@ def make_step(
         if not detector.training:
             detector.train()
         # So that dropout repeats after a resume. torch.manual_seed would also walk the stack.
-        seed = seed_from(settings.seed, state.step)
+        seed = seed_from(settings.seed, state.step) + ranks.rank()
         torch.default_generator.manual_seed(seed)
         if on_cuda:
             torch.cuda.manual_seed(seed)

@@ -16,13 +16,15 @@ from ringpass.scoring.calibration import calibrated, fit_calibration
 from ringpass.scoring.files import file_scores
 from ringpass.scoring.metrics import FIGURES, compute_metrics, fit_threshold
 from ringpass.scoring.scores import score_rows
+from ringpass.training.ranks import gather_rows, own_share
 
 
 def validate(
     detector: Scorer, cache: Cache, rows: pd.DataFrame, calibrate: bool
 ) -> dict[str, float]:
     """One epoch's row of the history."""
-    crops = score_rows(detector, cache, rows)[["path", "track", "label", "logit"]]
+    own = score_rows(detector, cache, rows[own_share(len(rows))])
+    crops = gather_rows(own[["path", "track", "label", "logit"]])
     calibration = fit_calibration(crops) if calibrate else Calibration()
     # By file: a threshold fitted to frames can lie where no mean of frames does.
     files = file_scores(calibrated(crops, calibration))

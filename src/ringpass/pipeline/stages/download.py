@@ -15,9 +15,8 @@ def run(job: Job) -> None:
     else:
         # Above the key's folder: mending a pattern changes the key, and must not cost the hours
         # that an unfinished run has spent.
-        scratch = job.out.parents[1]
-        unfinished = [out for out in scratch.glob(f"*/{job.out.name}") if out != job.out]
-        folder = DownloadFolder(job.out, scratch, tuple(filter(None, [job.previous, *unfinished])))
+        earlier = tuple(filter(None, [job.previous, *job.others]))
+        folder = DownloadFolder(job.out, job.out.parents[1], earlier)
         download(source, folder)
         listing = list_folder(folder.files, None, source)
     write_json(job.out / "listing.json", listing)

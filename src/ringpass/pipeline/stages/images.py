@@ -4,7 +4,7 @@ import torch
 
 from ringpass.common.progress import say
 from ringpass.common.settings import Part
-from ringpass.datasets.packing import describe_outcomes
+from ringpass.datasets.packing import Share, describe_outcomes
 from ringpass.datasets.tables import read_table
 from ringpass.faces.croppers import pack_crops
 from ringpass.pipeline.job import Job
@@ -15,5 +15,6 @@ def run(job: Job) -> None:
     manifest = read_table(job.inputs[0] / "manifest.parquet")
     root = job.study.source_folder(job.stage.inputs[0].partition("@")[2])
     crop = Part(name=job.stage.kind, **job.settings)
-    cache = pack_crops(job.out, manifest, root, crop, job.recipe, job.threads, job.previous)
+    share = Share(*job.part, job.others)
+    cache = pack_crops(job.out, manifest, root, crop, job.recipe, job.threads, job.previous, share)
     say(describe_outcomes(cache))

@@ -18,10 +18,12 @@ from ringpass.datasets.splits import fold_splits
 from ringpass.datasets.tables import write_table
 from ringpass.models.bundle import save_bundle
 from ringpass.models.card import CARD, WEIGHTS, Card, find_bundles
-from ringpass.models.detector import resolve_detector
+from ringpass.models.detector import is_fitted, resolve_detector
 from ringpass.models.settings import DetectorSettings
 from ringpass.pipeline.job import Job
 from ringpass.pipeline.tracking import Tracker
+from ringpass.training.checkpoint import remove_checkpoint
+from ringpass.training.distributed import train_together
 from ringpass.training.loop import train
 from ringpass.training.settings import TrainSettings
 from ringpass.training.validation import card_fields, require_both_classes
@@ -82,12 +84,10 @@ def _train_one(
         "training": settings.model_dump(),
         "provenance": origin,
     }
-    rows, checkpoint = (
-        _rows(cache, files),
-        job.work / f"{origin['training_key']}.safetensors",
-    )
+    rows, checkpoint = _rows(cache, files), job.work / f"{origin['training_key']}.checkpoint"
+    fit = train_together if settings.processes > 1 and not is_fitted(architecture) else train
     with Tracker(job.study).training(description) as log_history:
-        trained = train(
+        trained = fit(
             cache, rows["train"], rows["val"], architecture, settings, checkpoint, log_history
         )
         description["provenance"] |= trained.hardware
@@ -99,7 +99,7 @@ def _train_one(
             history=trained.history,
         )
         save_bundle(bundle, trained.detector, card)
-    checkpoint.unlink(missing_ok=True)
+    remove_checkpoint(checkpoint)
 
 
 def _rows(cache: Cache, files: pd.DataFrame) -> dict[str, pd.DataFrame]:
