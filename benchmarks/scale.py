@@ -2,20 +2,27 @@
 
 python benchmarks/scale.py files     # a long clip, a 4K clip, a large photograph
 python benchmarks/scale.py growth    # every stage on 5,000 small images, and on ten times as many
+python benchmarks/scale.py many      # planning and indexing 1,000,000 images and 100,000 clips
 python benchmarks/scale.py papers    # a step of the papers' networks, at their batch sizes
 """
 
 import argparse
+import os
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import av
+import cv2
+import numpy as np
 import psutil
 from harness import make_images, now
 from scoring import random_model
 
+from ringpass.common.hashing import seed_from
+from ringpass.common.parallel import available_cores, forked_map
 from ringpass.common.settings import Part
 from ringpass.faces.settings import FaceSettings
 from ringpass.pipeline.study import Study
@@ -27,7 +34,7 @@ from samples import save_image, save_video, scene
 
 def measure(name, words, folder):
     """Memory is that of the process and its workers, with shared pages counted once."""
-    start, peak = now(), 0
+    start, worked, peak = now(), work_done(), 0
     command = [sys.executable, "-m", "ringpass", *map(str, words)]
     process = psutil.Popen(
         command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
@@ -40,7 +47,12 @@ def measure(name, words, folder):
         except psutil.Error:  # it has ended, or has not yet
             continue
     assert not process.wait(), command
-    print(f"{name:44}{now() - start:8.1f} s{peak / 1e9:7.2f} GB", flush=True)
+    taken = f"{now() - start:8.1f} s{work_done() - worked:8.1f} s of CPU"
+    print(f"{name:44}{taken}{peak / 1e9:7.2f} GB", flush=True)
+
+
+def work_done():
+    return os.times().children_user + os.times().children_system
 
 
 def make_clip(path, height, seconds):
@@ -105,6 +117,40 @@ def growth(folder, options):
         measure(f"{count} images, predict", ["predict", "results/models/rate0", "../data"], root)
 
 
+def many(folder, options):
+    """Each file is the size of a thumbnail and looks like no other, so all are decoded."""
+    for profile, count, write in (("images", 10**6, tiny_image), ("videos", 10**5, tiny_clip)):
+        data, count = folder / f"{profile}-data", count // options.shrink
+        for label, group in product(("real", "fake"), range(100)):
+            (data / label / f"source{group}").mkdir(parents=True)
+        stems = [f"{data}/{('real', 'fake')[n % 2]}/source{n // 2 % 100}/{n}" for n in range(count)]
+        list(forked_map(write, stems, available_cores(), 256))
+        measure(
+            f"{count} {profile}, init",
+            ["init", profile, "--profile", profile, "--data", data],
+            folder,
+        )
+        for name, words in (
+            ("the first plan", ["plan"]),
+            ("download@", ["stage", "download@source"]),
+            ("index@", ["stage", "index@source"]),
+            ("a later plan", ["plan"]),
+        ):
+            measure(f"{count} {profile}, {name}", words, folder / profile)
+
+
+def noise(stem):
+    return np.random.default_rng(seed_from(Path(stem).name)).integers(0, 256, (16, 16, 3), np.uint8)
+
+
+def tiny_image(stem):
+    cv2.imwrite(f"{stem}.png", noise(stem))
+
+
+def tiny_clip(stem):
+    save_video(f"{stem}.mp4", [noise(stem)] * 3, "mpeg4")
+
+
 def papers(folder, options):
     ring = {"representation": ["rgb", "haar"], "loss": "ring", "data": "pixels"}
     for backbone, size, batch, own in (
@@ -121,12 +167,13 @@ def papers(folder, options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("case", choices=["files", "growth", "papers"])
+    cases = {case.__name__: case for case in (files, growth, many, papers)}
+    parser.add_argument("case", choices=cases)
     parser.add_argument("--shrink", type=int, default=1, help="divides every size")
     parser.add_argument("--only", default="", help="the files with this in their name")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        {"files": files, "growth": growth, "papers": papers}[options.case](Path(scratch), options)
+        cases[options.case](Path(scratch), options)
 
 
 if __name__ == "__main__":
