@@ -103,7 +103,7 @@ def test_a_stage_sees_only_the_gpus_that_it_was_given(machine, monkeypatch):
         assert visible_gpus() == {}
 
 
-def test_only_stages_that_run_a_network_ask_for_gpus(tmp_path):
+def test_only_stages_that_run_a_network_ask_for_gpus(tmp_path, monkeypatch):
     create_study(tmp_path, "images", None)
 
     def wanted(**train):
@@ -113,6 +113,10 @@ def test_only_stages_that_run_a_network_ask_for_gpus(tmp_path):
 
     singles = ["spectra@features", "train@robust", "evaluate@robust", "evaluate@bihpf"]
     assert wanted(processes=4) == dict.fromkeys(singles, 1) | {"train@bihpf": 4}
+    assert wanted(processes=4, loss="svm")["train@bihpf"] == 1
     assert wanted(device="cpu") == {}
+    monkeypatch.setenv("SLURM_JOB_ID", "1")
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    assert "spectra@features" not in wanted()
     with pytest.raises(RingpassError, match=r"train\.processes: .* a multiple of 6"):
         wanted(processes=3)

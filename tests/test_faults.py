@@ -17,7 +17,7 @@ from ringpass.datasets import crops, packing
 from ringpass.datasets.packing import SHARD_BYTES
 from ringpass.pipeline.job import run_stage
 from ringpass.pipeline.new_study import create_study
-from ringpass.pipeline.scratch import holding, scratch_of
+from ringpass.pipeline.scratch import RUN_NAME, holding, scratch_of
 from ringpass.pipeline.stages import spectra
 from ringpass.pipeline.study import Study
 from ringpass.training import loop, step
@@ -103,6 +103,23 @@ def test_a_damaged_shard_is_never_read_and_it_alone_is_made_again(study, harm, c
     assert f"{held} files to process, {24 - held} reused" in capsys.readouterr().err
 
 
+def test_a_shards_damaged_table_costs_that_shard_alone(study, capsys):
+    whole, cache = run_to(study, "images@pixels"), study.output("images@pixels")
+    table = next(cache.glob("*.bin")).with_suffix(".parquet")
+    again = f"\n{len(pd.read_parquet(table))} files to process"
+    cut_short(table)
+    assert run_to(study, "images@pixels") == whole
+    assert again in capsys.readouterr().err
+
+    shutil.rmtree(cache)
+    run_stage(study, "images@pixels", 1, part=(1, 1))
+    cut_short(next(scratch_of(study).rglob(table.name)))
+    with pytest.raises(RingpassError, match=f"{table.name} was damaged"):
+        run_to(study, "images@pixels")
+    assert run_to(study, "images@pixels") == whole
+    assert again in capsys.readouterr().err
+
+
 def test_a_damaged_table_is_found_before_a_stage_reads_it(study):
     whole = run_to(study, "index@photos")
     flip_a_bit(study.output("index@photos") / "manifest.parquet")
@@ -135,6 +152,21 @@ def test_sigterm_saves_a_checkpoint_and_a_damaged_one_gives_way_to_the_one_befor
     told = capsys.readouterr().err
     assert f"resuming from step {resumed}" in told
     assert ("is damaged" in told) == bool(harm)
+
+
+@pytest.mark.parametrize("second_run", ["the same", "another"])
+def test_a_forced_job_starts_afresh_once_in_a_run(
+    study, stoppable, monkeypatch, capsys, second_run
+):
+    run_to(study, "spectra@filtered")
+    monkeypatch.setenv(RUN_NAME, "the same")
+    stop_before(monkeypatch, step, "learning_rate_at", 3)
+    with pytest.raises(signals.Stopped):
+        run_stage(study, "train@net", 1, force=True)
+    signals.stop_on_signals()
+    monkeypatch.setenv(RUN_NAME, second_run)
+    run_stage(study, "train@net", 1, force=True)
+    assert ("resuming from step 3" in capsys.readouterr().err) == (second_run == "the same")
 
 
 def test_a_loss_that_turns_nan_stops_at_once_and_spoils_no_checkpoint_or_model(study, monkeypatch):
@@ -276,8 +308,13 @@ def test_no_stage_touches_the_data_folder(study):
     assert state() == before
 
 
-def test_data_that_lies_where_a_stage_writes_is_refused_not_replaced(study):
-    data = texture_folder(study.root / "results/manifests/photos")
+@pytest.mark.parametrize("place", ["manifests/photos", "sources/photos/files"])
+@pytest.mark.parametrize("linked", [False, True])
+def test_data_that_lies_where_a_stage_writes_is_refused_not_replaced(study, place, linked):
+    if linked:
+        (study.root.parent / "large disk").mkdir()
+        (study.root / "results").symlink_to("../large disk")
+    data = texture_folder(study.root / "results" / place)
     with pytest.raises(RingpassError, match="lies in results/"):
         run_study(study.root, {"datasets": {"photos": {"path": str(data)}}})
     assert len(list(data.rglob("*.png"))) == 24

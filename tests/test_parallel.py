@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import time
+from multiprocessing.connection import Connection
 
 import psutil
 import pytest
@@ -37,6 +38,21 @@ def test_a_worker_that_dies_once_costs_no_result(tmp_path):
 
     assert list(forked_map(work, list(range(60)), 2, 4)) == [-n for n in range(60)]
     assert (tmp_path / "died").exists()
+
+
+def test_a_worker_that_dies_halfway_through_its_answer_is_not_waited_for():
+    def work(number):
+        if number == 3:
+            Connection._send = lambda pipe, data: (os.write(pipe.fileno(), data[:9]), os._exit(1))
+        return "an answer of some length"
+
+    with pytest.raises(RingpassError, match="a worker died on 3,"):
+        list(forked_map(work, list(range(8)), 2))
+
+
+def test_an_error_in_a_worker_is_raised_as_it_was():
+    with pytest.raises(ZeroDivisionError):
+        list(forked_map(lambda number: 1 / number, [2, 1, 0], 2))
 
 
 def test_no_worker_outlives_a_killed_parent():

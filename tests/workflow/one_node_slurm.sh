@@ -3,11 +3,11 @@
 #
 #   sudo tests/workflow/one_node_slurm.sh snakemake --profile workflow/profiles/slurm
 #
-# All of it lives in a temporary folder and in a network namespace that has only a loopback. The node
+# All of it lives in a temporary folder and in its own namespaces, with only a loopback. The node
 # claims 16 cores, 256 GB and two GPUs, whatever the machine has, so that real requests are granted.
 set -euo pipefail
 if [ -z "${IN_SLURM_NAMESPACE:-}" ]; then
-    IN_SLURM_NAMESPACE=1 exec unshare --net "$0" "$@"
+    IN_SLURM_NAMESPACE=1 exec unshare --net --mount "$0" "$@"
 fi
 ip link set lo up
 ip address add 192.0.2.1/32 dev lo # with no address but 127.0.0.1, Slurm resolves no name
@@ -15,9 +15,10 @@ ip address add 192.0.2.1/32 dev lo # with no address but 127.0.0.1, Slurm resolv
 home=$(mktemp -d)
 chmod 755 "$home"
 trap 'kill $(jobs -p); wait; rm -rf "$home"' EXIT
-export SLURM_CONF=$home/slurm.conf
+mount --bind "$home" /etc/slurm # a job step drops SLURM_CONF
+unset SLURM_CONF
 node=$(hostname -s)
-cat >"$SLURM_CONF" <<CONF
+cat >"$home/slurm.conf" <<CONF
 ClusterName=ringpass
 SlurmctldHost=$node(127.0.0.1)
 SlurmUser=root

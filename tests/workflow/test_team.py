@@ -17,6 +17,7 @@ import requests
 from tiny_study import TinyStudy
 
 import ringpass
+from ringpass.common.files import write_json
 from ringpass.pipeline.outbox import waiting
 from ringpass.pipeline.study import Study
 
@@ -72,9 +73,12 @@ def test_a_clusters_job_keeps_its_results_for_later_and_opens_no_sqlite(study):
     study.call("ringpass", "stage", "evaluate@bihpf", "--force")
     assert not (study.root / "mlflow.db").exists()
     del study.environment["SLURM_JOB_ID"]
-    study.call("ringpass", "plan")
+    broken = study.root / "results/.outbox/broken"
+    write_json(broken / "note.json", {})
+    os.utime(broken / "note.json", (0, 0))  # first in the queue
+    assert f"did not take {broken}" in study.call("ringpass", "plan").text
     assert "test_image_auc" in study.runs("bihpf")[0].data.metrics
-    assert waiting(Study(study.root)) == []
+    assert waiting(Study(study.root)) == [broken]
 
 
 @pytest.mark.slow

@@ -4,10 +4,13 @@ import multiprocessing
 import os
 import signal
 import sys
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from multiprocessing.connection import Connection
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from ringpass.common.errors import RingpassError
@@ -15,7 +18,10 @@ from ringpass.common.signals import STOP_SIGNALS, end_with_parent
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_work: Callable[[Any], Any]  # in a forked worker
+
+
+class _WorkerDiedError(Exception):
+    pass
 
 
 def available_cores() -> int:
@@ -26,7 +32,17 @@ def ordered_map(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
     """Like Executor.map, but only a few results ahead of the consumer, so memory stays flat."""
-    return _in_order(ThreadPoolExecutor(threads), function, items, threads)
+    pool = ThreadPoolExecutor(threads)
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > 2 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def forked_map(
@@ -45,43 +61,57 @@ def forked_map(
         return
     done = suspects_end = 0
     while done < len(items):
-        # After a death, all that was under way is done again singly, to see if a file caused it.
+        # After a death, that batch is done again singly, to see if a file caused it.
         singly = done < suspects_end
         own, size = (items[done:suspects_end], 1) if singly else (items[done:], batch)
         tasks = [own[start : start + size] for start in range(0, len(own), size)]
-        count, fork = 1 if singly else min(workers, len(tasks)), multiprocessing.get_context("fork")
-        pool = ProcessPoolExecutor(count, fork, _enlist, (function,))
         try:
-            for results in _in_order(pool, _do_work, tasks, 0 if singly else count):
+            for results in _in_workers(function, tasks, 1 if singly else min(workers, len(tasks))):
                 yield from results
                 done += len(results)
-        except BrokenProcessPool:
+        except _WorkerDiedError:
             if singly:
                 raise RingpassError(
                     f"a worker died on {name(items[done])}, also when it had no other file: it "
                     "crashes the decoder, or needs more memory. Move or exclude it, and run again"
                 ) from None
-            suspects_end = done + (2 * count + 1) * batch
+            suspects_end = done + batch
 
 
-def _in_order(
-    pool: Executor, function: Callable[[Item], Result], items: Iterable[Item], workers: int
-) -> Iterator[Result]:
-    pending: deque[Future[Result]] = deque()
-    try:
-        for item in items:
-            pending.append(pool.submit(function, item))
-            if len(pending) > 2 * workers:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+def _in_workers(
+    function: Callable[[Item], Result], tasks: list[list[Item]], count: int
+) -> Iterator[list[Result]]:
+    """Each has its own pipe. ProcessPoolExecutor's share one, and it waits for ever for the rest of
+    a result whose sender has died."""
+    fork = multiprocessing.get_context("fork")
+    idle: SimpleQueue[Connection] = SimpleQueue()
+
+    def ask(task: list[Item]) -> list[Result]:
+        pipe = idle.get()
+        try:
+            pipe.send(task)
+            answer = pipe.recv()
+        except (EOFError, OSError):
+            raise _WorkerDiedError from None
+        finally:
+            idle.put(pipe)
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    with ExitStack() as ending:
+        for _ in range(count):
+            ours, theirs = fork.Pipe()
+            worker = fork.Process(target=_serve, args=(function, theirs), daemon=True)
+            with theirs:
+                worker.start()
+            idle.put(ending.enter_context(ours))
+            ending.callback(worker.join)
+            ending.callback(worker.kill)
+        yield from ordered_map(ask, tasks, count)
 
 
-def _enlist(function: Callable[[Any], Any]) -> None:
-    global _work
-    _work = function
+def _serve(function: Callable[[Any], Any], pipe: Connection) -> None:
     end_with_parent()  # or it would go on holding the stage's lock
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_DFL)
@@ -90,7 +120,10 @@ def _enlist(function: Callable[[Any], Any]) -> None:
         torch.set_num_threads(1)
     if cv2 := sys.modules.get("cv2"):
         cv2.setNumThreads(0)
-
-
-def _do_work(items: list[Any]) -> list[Any]:
-    return [_work(item) for item in items]
+    while True:
+        task = pipe.recv()
+        try:
+            pipe.send([function(item) for item in task])
+        except Exception as error:
+            error.add_note(traceback.format_exc())
+            pipe.send(error)

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ringpass.common.errors import DamagedError
 from ringpass.common.files import link_or_copy, read_json, replacing, write_json
 from ringpass.common.hashing import checksum, hash_value
 from ringpass.common.progress import name_some, progress, say
@@ -152,7 +153,10 @@ def _write_shard(folder: Path, name: str, results: Iterable[tuple[str, Crops]]) 
 def _write_index(folder: Path, files: pd.DataFrame, shards: list[str], base: Cache | None) -> None:
     outcomes, crops = [], []
     for name in shards:
-        table = read_table(folder / f"{name}.parquet")
+        try:
+            table = read_table(path := folder / f"{name}.parquet")
+        except (ValueError, OSError):  # such as an empty one, after a power cut
+            raise DamagedError(path) from None
         outcomes.append(table[["content", *FILE_OUTCOME]])
         rows = [
             {"content": content, **row, "shard": name}

@@ -14,10 +14,10 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
     table = table.copy(deep=False)
     table.attrs = {"ringpass_format": TABLE_FORMAT}
     with replacing(path) as partial:
-        table.to_parquet(partial, index=False)
+        table.to_parquet(partial, index=False, write_page_checksum=True)
 
 
 def read_table(path: Path) -> pd.DataFrame:
-    table = pd.read_parquet(path)
+    table = pd.read_parquet(path, page_checksum_verification=True)
     require_format(table.attrs.pop("ringpass_format", None), TABLE_FORMAT, str(path))
     return table

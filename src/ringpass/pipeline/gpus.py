@@ -23,6 +23,7 @@ def gpus_wanted(params: Params, stage: Stage) -> int:
     name, settings, wanted = stage.item, params.train, 0
     if stage.kind == "spectra":
         wanted = any(part.name == "features" for part in params.spectra[name].representation)
+        wanted &= _VISIBLE in os.environ or "SLURM_JOB_ID" not in os.environ  # it asks for none
     elif stage.kind == "synthesize":
         wanted = "latent" in params.synthesis[name].method
     elif stage.kind in ("train", "evaluate", "ensemble", "judge", "test"):

@@ -1,11 +1,13 @@
 """Running one stage: skip it if it is up to date, else build it aside and move it into place."""
 
+import os
 import shutil
 import subprocess
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from ringpass.common.errors import DamagedError, RingpassError
 from ringpass.common.files import link_or_copy
@@ -15,8 +17,8 @@ from ringpass.common.settings import suggest
 from ringpass.pipeline.damage import discard, find_damage, refuse
 from ringpass.pipeline.gpus import claim_gpus, gpus_wanted
 from ringpass.pipeline.graph import SHARDED, Stage, upstream
-from ringpass.pipeline.scratch import holding, scratch_of
-from ringpass.pipeline.stamps import SHARD, read_stamp, write_stamp
+from ringpass.pipeline.scratch import RUN_NAME, holding, scratch_of
+from ringpass.pipeline.stamps import read_stamp, write_stamp
 from ringpass.pipeline.study import Study
 
 
@@ -103,9 +105,7 @@ def run_stage(
             )
         out, work = (scratch / key / f"{kind}{label}" for kind in ("out", "work"))
         if force:  # but for what this run's parts have just made
-            other_keys = [] if part else [p for p in scratch.glob("*/") if p.name != key]
-            for folder in (out, work, *other_keys):
-                shutil.rmtree(folder, ignore_errors=True)
+            _start_afresh(work, out, *(p for p in scratch.glob("*/") if p.name != key and not part))
         previous = None if force else _previous(study, stage)
         job = Job(study, stage, key, out, work, previous, threads, part or (1, 1))
         try:
@@ -123,11 +123,20 @@ def run_stage(
         shutil.rmtree(scratch)
 
 
+def _start_afresh(work: Path, *others: Path) -> None:
+    """Once in a run: a forced job that is pre-empted or tried again keeps what it has done."""
+    begun = work / f"forced-{os.environ.get(RUN_NAME) or uuid4()}"
+    if not begun.exists():
+        for folder in (work, *others):
+            shutil.rmtree(folder, ignore_errors=True)
+        begun.mkdir(parents=True)
+
+
 def _previous(study: Study, stage: Stage) -> Path | None:
     """A cache that lacks some shards still has the others to give."""
     for folder in (study.output(stage.name), study.home / stage.output):
         discard(study, find_damage(folder))
-        if read_stamp(folder, spare=SHARD):
+        if read_stamp(folder, spare_shards=True):
             return folder
     return None
 

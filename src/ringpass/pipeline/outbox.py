@@ -30,7 +30,9 @@ def put(study: Study, stage: Stage, evaluation: Path) -> None:
 
 
 def waiting(study: Study) -> list[Path]:
-    return sorted(note.parent for note in outbox_of(study).glob(f"*/{NOTE}"))
+    """Oldest first, so that a run ends with its latest figures."""
+    notes = sorted(outbox_of(study).glob(f"*/{NOTE}"), key=os.path.getmtime)
+    return [note.parent for note in notes]
 
 
 def remove(entry: Path) -> None:
@@ -46,7 +48,7 @@ def is_open(server_only: bool = False) -> bool:
 
 def catch_up(study: Study, server_only: bool = False) -> None:
     """Usually nothing waits, and MLflow need not be imported."""
-    if waiting(study) and is_open(server_only):
+    if any(outbox_of(study).glob(f"*/{NOTE}")) and is_open(server_only):
         from ringpass.pipeline.tracking import Tracker
 
         Tracker(study).deliver()

@@ -126,7 +126,8 @@ class Params(Settings):
             values |= {key: getattr(own, key) for key in own.model_fields_set - {"like"}}
         if values["data"] in self.spectra:
             values["representation"] = self.spectra[values["data"]].representation
-        if values["compression_map"] or values["backbone"] == "none":
+        fitted = values["loss"].name in ("svm", "logistic", "experts")
+        if values["compression_map"] or values["backbone"] == "none" or fitted:
             values["processes"] = 1  # two losses in turn, or next to nothing to share
         return Experiment(**values)
 

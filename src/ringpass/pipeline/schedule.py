@@ -6,19 +6,20 @@ outputs are markers, made to agree with the stamps each time the Snakefile is re
 
 import json
 import os
-import shutil
 import sys
 import time
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from ringpass.common.errors import RingpassError
 from ringpass.pipeline.gpus import gpus_wanted, visible_gpus
 from ringpass.pipeline.graph import SHARDED, Stage
 from ringpass.pipeline.outbox import catch_up
 from ringpass.pipeline.plan import check_parts, tell_of_absent_data
+from ringpass.pipeline.scratch import RUN_NAME, scratch_of
 from ringpass.pipeline.study import Study
 
 _MARKERS = "results/done"
@@ -82,6 +83,7 @@ class Schedule:
 
     def start(self) -> None:
         os.environ[_FORCED] = " ".join(filter(self._is_forced, self.study.graph))
+        os.environ[RUN_NAME] = str(uuid4())
 
     def finish(self) -> None:
         catch_up(self.study, server_only=self.workflow.non_local_exec)
@@ -101,7 +103,6 @@ class Schedule:
         return dag.forceall or not forced.isdisjoint({stage.partition("@")[0], self.marker(stage)})
 
     def _update_markers(self) -> None:
-        shutil.rmtree(_PARTS, ignore_errors=True)
         Path(_MARKERS).mkdir(parents=True, exist_ok=True)
         current, now = self.study.settled(self.study.graph), time.time() - 1
         for name in self.study.graph:
@@ -111,3 +112,8 @@ class Schedule:
                 os.utime(marker, (now, now))
             else:
                 marker.unlink(missing_ok=True)
+        for part in Path(_PARTS).glob("*/*"):  # of a run that was killed, or is still going
+            stage = self.study.graph.get(part.parent.name)
+            key = stage and self.study.key(stage)
+            if not (stage and key and scratch_of(self.study, stage.name).joinpath(key).exists()):
+                part.unlink(missing_ok=True)

@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from ringpass.common.progress import say
 from ringpass.pipeline.study import Study
 
+RUN_NAME = "RINGPASS_RUN"  # the variable by which the jobs of one Snakemake run know it
 RUNNING, RESUMABLE, STALE = "running", "resumable", "stale"
 _KEEP_ACROSS_KEYS = ("download", "images", "faces", "spectra")  # they work file by file
 

@@ -16,11 +16,15 @@ class Stamp:
     files: dict[str, tuple[int, str]]  # size and hash
 
 
-def read_stamp(folder: Path, spare: str | tuple[str, ...] = ()) -> Stamp | None:
-    """None unless the folder is whole, but for files that end in `spare`."""
+def read_stamp(folder: Path, spare_shards: bool = False) -> Stamp | None:
+    """None unless the folder is whole, if need be but for its shards and their tables."""
     if (stamp := _parse(folder)) is None:
         return None
-    sizes = ((name, size) for name, (size, _) in stamp.files.items() if not name.endswith(spare))
+    sizes = (
+        (name, size)
+        for name, (size, _) in stamp.files.items()
+        if not (spare_shards and name.rpartition(".")[0] + SHARD in stamp.files)
+    )
     try:
         whole = all((folder / name).stat().st_size == size for name, size in sizes)
     except FileNotFoundError:

@@ -140,13 +140,16 @@ class Study:
             return self.output(f"download@{dataset}") / "files"
         if dataset in self.absent:
             raise RingpassError(f"params.yaml: {self.absent[dataset]}")
-        if self.home.is_relative_to(folder := self._folder(path)):
+        folder, results = self._folder(path), self._folder("results")
+        if self.home.is_relative_to(folder) or results.is_relative_to(folder):
             raise RingpassError(
                 f"params.yaml: datasets.{dataset}.path: holds the study itself; keep the study "
                 "outside the data"
             )
-        results = self.home / "results"
-        if folder.is_relative_to(results) and not folder.is_relative_to(results / "sources"):
+        fetched = [
+            results / "sources" / n for n, own in self.params.datasets.items() if not own.path
+        ]
+        if folder.is_relative_to(results) and not any(map(folder.is_relative_to, fetched)):
             raise RingpassError(
                 f"params.yaml: datasets.{dataset}.path: lies in results/, where stages replace "
                 "whatever they find; move it out"

@@ -66,14 +66,14 @@ class Tracker:
     def deliver(self) -> None:
         with self._outbox_lock():
             for entry in outbox.waiting(self.study):
-                self._attempt(self._deliver, entry)
+                self._attempt(self._deliver_or_pass, entry)
 
     def _attempt(self, action: Callable[..., Any], *arguments: Any) -> Any:
         """After one failure no more is tried, since each try may wait for a timeout."""
         try:
             return None if self.closed else action(*arguments)
         except Exception as error:  # whatever ails a store or a server must cost no result
-            cause = " ".join(str(error).split())[:300]
+            cause = _cause(error)
             say(f"MLflow cannot be written to ({cause}); the next run or `ringpass track` will")
             self.closed = True
             return None
@@ -83,6 +83,14 @@ class Tracker:
         self._client.set_tag(run_id, _PROCESS_TAG, f"{socket.gethostname()} {os.getpid()}")
         self._client.update_run(run_id, status="RUNNING")
         return run_id
+
+    def _deliver_or_pass(self, entry: Path) -> None:
+        experiment = self._experiment
+        try:
+            self._deliver(entry)
+        except Exception as error:  # one entry must not hold up the rest
+            self._client.get_experiment(experiment)  # fails too, if the store is to blame
+            say(f"MLflow did not take {entry} ({_cause(error)}); it waits until you delete it")
 
     def _deliver(self, entry: Path) -> None:
         evaluation, note = entry / outbox.EVALUATION, read_json(entry / outbox.NOTE)
@@ -97,17 +105,17 @@ class Tracker:
                 self._client.log_artifact(run_id, str(path), note["test"])
             run = self._client.get_run(run_id)
             if run.data.tags.get(_WEIGHTS_TAG) != card.weights_hash:
-                self._log_model(run_id, bundle)
+                self._log_model(run_id, bundle, entry)
                 self._client.set_tag(run_id, _WEIGHTS_TAG, card.weights_hash)
             if run.info.status != "FINISHED":
                 self._client.set_terminated(run_id)
         outbox.remove(entry)
 
-    def _log_model(self, run_id: str, bundle: Path) -> None:
+    def _log_model(self, run_id: str, bundle: Path, entry: Path) -> None:
         from mlflow.entities import LoggedModelOutput
 
         model_id = self._client.create_logged_model(self._experiment, "model", run_id).model_id
-        with TemporaryDirectory(dir=bundle) as scratch:
+        with TemporaryDirectory(dir=entry) as scratch:
             self._client.log_model_artifacts(
                 model_id, str(save_mlflow_model(bundle, Path(scratch)))
             )
@@ -153,11 +161,19 @@ class Tracker:
         self.mark_killed_runs()
         origin = card["provenance"]
         same_key = f"tags.`{_KEY_TAG}` = '{origin['training_key']}'"
-        if found := self._client.search_runs([self._experiment], same_key, max_results=1):
-            return found[0].info.run_id
+        found = self._client.search_runs([self._experiment], same_key, max_results=1)
+        run = found[0] if found else self._new_run(card, dvc_name)
+        if not run.data.params:
+            from mlflow.entities import Param
 
-        from mlflow.entities import Param
+            shown = {key: origin[key] for key in _SHOWN}
+            settings = {**card["detector"], **card["training"], "crop": card["crop"], **shown}
+            params = [Param(key, str(value)) for key, value in flatten(settings).items()]
+            self._client.log_batch(run.info.run_id, params=params)
+        return run.info.run_id
 
+    def _new_run(self, card: Mapping[str, Any], dvc_name: str | None) -> Any:
+        origin = card["provenance"]
         tags = {
             _KEY_TAG: origin["training_key"],
             "ringpass.data_hash": origin["data_hash"],
@@ -169,11 +185,7 @@ class Tracker:
         seed = f"seed {card['training']['seed']}" if card["training"]["seed"] else None
         name = " ".join(filter(None, [origin["experiment"], seed, fold, tags["dvc.experiment"]]))
         tags = {tag: value for tag, value in tags.items() if value}
-        run_id = self._client.create_run(self._experiment, tags=tags, run_name=name).info.run_id
-        shown = {key: origin[key] for key in _SHOWN}
-        settings = flatten({**card["detector"], **card["training"], "crop": card["crop"], **shown})
-        self._client.log_batch(run_id, params=[Param(k, str(v)) for k, v in settings.items()])
-        return run_id
+        return self._client.create_run(self._experiment, tags=tags, run_name=name)
 
     def mark_killed_runs(self) -> None:
         """A killed process cannot say so; the next one on its machine does."""
@@ -198,6 +210,10 @@ class Tracker:
         )
 
 
+def _cause(error: Exception) -> str:
+    return " ".join(str(error).split())[:300]
+
+
 def track_study(study: Study) -> int:
     """Mirror every evaluated experiment, and say how many there are."""
     tracker = Tracker(study, even_in_a_job=True)
@@ -206,7 +222,7 @@ def track_study(study: Study) -> int:
     tracker.deliver()
     for stage in finished:
         tracker.mirror(stage, study.output(stage.name))
-    if tracker.closed:
+    if tracker.closed or outbox.waiting(study):
         raise RingpassError("MLflow is not up to date, for the reason above")
     tracker.mark_killed_runs()
     return sum(stage.kind != "test" for stage in finished)

@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -101,6 +100,8 @@ def _work(brief: Path) -> None:
             brief / "error.json", {"text": str(error), "path": str(getattr(error, "path", ""))}
         )
         sys.exit(1)
+    except OSError as error:  # on a full disk, there is no room for error.json
+        sys.exit(f"error: {error}")
     except RuntimeError:
         if not stops:
             raise
@@ -110,5 +111,7 @@ def _work(brief: Path) -> None:
 if __name__ == "__main__":
     end_with_parent()
     keep_freed_memory()
-    with suppress(Stopped):
+    try:
         _work(Path(sys.argv[1]))
+    except Stopped as stop:
+        sys.exit(128 + stop.number)

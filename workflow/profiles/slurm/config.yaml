@@ -12,6 +12,7 @@ set-scatter:
 
 # Memory is in MB and time in minutes, and both grow with each attempt.
 default-resources:
+  nodes: 1
   mem_mb: 8000 * attempt
   runtime: 120 * attempt
   # slurm_account: my-lab

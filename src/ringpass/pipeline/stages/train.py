@@ -55,7 +55,7 @@ def run(job: Job) -> None:
     for seed, (fold, files) in product(given["seed"], enumerate(folds, 1)):
         bundle = job.out if seed == given["seed"][0] else job.out / f"seed-{seed}"
         bundle = bundle if fold == 1 else bundle / f"fold-{fold}"
-        if (bundle / CARD).exists():  # finished before the run was killed
+        if all((bundle / name).exists() for name in (WEIGHTS, CARD)):  # before the run was killed
             continue
         origin = _provenance(job, seed, fold, data_hashes[fold - 1])
         write_table(files, bundle / "splits.parquet")
