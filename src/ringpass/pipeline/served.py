@@ -1,6 +1,7 @@
 """A model bundle as an MLflow model, for the registry and `mlflow models serve`."""
 
 import re
+import warnings
 from importlib import metadata
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
@@ -47,14 +48,17 @@ def save_mlflow_model(bundle: Path, scratch: Path) -> Path:
 
     for name in (CARD, WEIGHTS):
         link_or_copy(bundle / name, scratch / "bundle" / name)
-    pyfunc.save_model(
-        str(scratch / "model"),
-        loader_module=__name__,
-        data_path=str(scratch / "bundle"),
-        code_paths=[str(PACKAGE)],
-        signature=ModelSignature(Schema([ColSpec("string", "path"), ColSpec("binary", "content")])),
-        pip_requirements=_requirements(),
-    )
+    files = Schema([ColSpec("string", "path"), ColSpec("binary", "content")])
+    with warnings.catch_warnings():  # an example would be one of the user's pictures
+        warnings.filterwarnings("ignore", ".*input example was not provided")
+        pyfunc.save_model(
+            str(scratch / "model"),
+            loader_module=__name__,
+            data_path=str(scratch / "bundle"),
+            code_paths=[str(PACKAGE)],
+            signature=ModelSignature(files),
+            pip_requirements=_requirements(),
+        )
     return scratch / "model"
 
 
