@@ -162,7 +162,7 @@ def test_a_model_can_be_tested_on_the_training_files_of_other_domains(root):
     [
         ("like: cats", "like: durall", "durall.like: 'durall' is not an experiment above"),
         ("seed: [0, 1]", "seed: [1, 1]", "each seed once"),
-        ("representation: azimuthal", "representation: [rgb, haar]", "durall.loss: logistic"),
+        ("representation: azimuthal", "compression_map: {}", "durall.loss: logistic"),
         ("away, size: 32", "away, size: 64", "abroad.data: its crops must have"),
         ("seed: 0,", "folds: 2,", "abroad.data: with folds"),
         ("[hue]", "[hue, {name: gamma, factor: 0}]", "abroad.changes.factor"),

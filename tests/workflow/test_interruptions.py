@@ -121,6 +121,17 @@ def test_two_runs_at_once_do_each_stage_once(finished, study, first):
     assert study.results() == finished.results()
 
 
+def test_a_dry_run_keeps_a_finished_part_unless_its_settings_have_changed(study):
+    study.edit("cutoff: 5", "cutoff: 6")
+    part = "results/parts/spectra@filtered/1-of-2"
+    study.run("snakemake", part, "--notemp", "--set-scatter", "parts=2")
+    study.run("snakemake", "--dry-run")
+    assert (study.root / part).exists()
+    study.edit("cutoff: 6", "cutoff: 7")
+    study.run("snakemake", "--dry-run")
+    assert not (study.root / part).exists()
+
+
 @slow
 def test_a_shard_that_is_damaged_in_dvcs_cache_too_is_mended(study):
     study.call("dvc", "checkout", "--relink")

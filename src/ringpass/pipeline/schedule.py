@@ -113,7 +113,10 @@ class Schedule:
             else:
                 marker.unlink(missing_ok=True)
         for part in Path(_PARTS).glob("*/*"):  # of a run that was killed, or is still going
-            stage = self.study.graph.get(part.parent.name)
-            key = stage and self.study.key(stage)
-            if not (stage and key and scratch_of(self.study, stage.name).joinpath(key).exists()):
+            if not self._is_begun(part.parent.name):
                 part.unlink(missing_ok=True)
+
+    def _is_begun(self, name: str) -> bool:
+        """With the settings and inputs that it has now."""
+        key = self.study.key(self.study.graph[name]) if name in self.study.graph else None
+        return key is not None and (scratch_of(self.study, name) / key).exists()
