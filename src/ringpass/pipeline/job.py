@@ -105,7 +105,8 @@ def run_stage(
             )
         out, work = (scratch / key / f"{kind}{label}" for kind in ("out", "work"))
         if force:  # but for what this run's parts have just made
-            _start_afresh(work, out, *(p for p in scratch.glob("*/") if p.name != key and not part))
+            other_keys = [] if part else [p for p in scratch.glob("*/") if p.name != key]
+            _start_afresh(work, out, *other_keys)
         previous = None if force else _previous(study, stage)
         job = Job(study, stage, key, out, work, previous, threads, part or (1, 1))
         try:

@@ -31,8 +31,16 @@ def put(study: Study, stage: Stage, evaluation: Path) -> None:
 
 def waiting(study: Study) -> list[Path]:
     """Oldest first, so that a run ends with its latest figures."""
-    notes = sorted(outbox_of(study).glob(f"*/{NOTE}"), key=os.path.getmtime)
-    return [note.parent for note in notes]
+    return [note.parent for note in sorted(_notes(study), key=os.path.getmtime)]
+
+
+def is_empty(study: Study) -> bool:
+    """Unlike `waiting`, safe to ask while another process delivers."""
+    return not _notes(study)
+
+
+def _notes(study: Study) -> list[Path]:
+    return list(outbox_of(study).glob(f"*/{NOTE}"))
 
 
 def remove(entry: Path) -> None:
@@ -48,7 +56,7 @@ def is_open(server_only: bool = False) -> bool:
 
 def catch_up(study: Study, server_only: bool = False) -> None:
     """Usually nothing waits, and MLflow need not be imported."""
-    if any(outbox_of(study).glob(f"*/{NOTE}")) and is_open(server_only):
+    if not is_empty(study) and is_open(server_only):
         from ringpass.pipeline.tracking import Tracker
 
         Tracker(study).deliver()

@@ -112,9 +112,10 @@ class Schedule:
                 os.utime(marker, (now, now))
             else:
                 marker.unlink(missing_ok=True)
-        for part in Path(_PARTS).glob("*/*"):  # of a run that was killed, or is still going
-            if not self._is_begun(part.parent.name):
-                part.unlink(missing_ok=True)
+        for folder in Path(_PARTS).glob("*/"):  # of a run that was killed, or is still going
+            if (parts := list(folder.glob("*"))) and not self._is_begun(folder.name):
+                for part in parts:
+                    part.unlink(missing_ok=True)
 
     def _is_begun(self, name: str) -> bool:
         """With the settings and inputs that it has now."""

@@ -222,7 +222,7 @@ def track_study(study: Study) -> int:
     tracker.deliver()
     for stage in finished:
         tracker.mirror(stage, study.output(stage.name))
-    if tracker.closed or outbox.waiting(study):
+    if tracker.closed or not outbox.is_empty(study):
         raise RingpassError("MLflow is not up to date, for the reason above")
     tracker.mark_killed_runs()
     return sum(stage.kind != "test" for stage in finished)

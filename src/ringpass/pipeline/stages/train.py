@@ -55,8 +55,8 @@ def run(job: Job) -> None:
     for seed, (fold, files) in product(given["seed"], enumerate(folds, 1)):
         bundle = job.out if seed == given["seed"][0] else job.out / f"seed-{seed}"
         bundle = bundle if fold == 1 else bundle / f"fold-{fold}"
-        if all((bundle / name).exists() for name in (WEIGHTS, CARD)):  # before the run was killed
-            continue
+        if all((bundle / name).exists() for name in (WEIGHTS, CARD)):
+            continue  # finished before the run was killed
         origin = _provenance(job, seed, fold, data_hashes[fold - 1])
         write_table(files, bundle / "splits.parquet")
         if same := trained.get(origin["training_key"]):
